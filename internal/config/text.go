@@ -1,0 +1,123 @@
+package config
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+const maxFileSize = 1 << 20
+
+// readText returns a settings file as UTF-8.
+func readText(file string) ([]byte, error) {
+	info, err := os.Stat(file)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > maxFileSize:
+		return nil, errors.New("it is larger than 1 MiB")
+	}
+	data, err := os.ReadFile(file)
+	// TOML must be valid UTF-8, but a Latin-1 byte in a comment is no reason to refuse a file.
+	return bytes.ToValidUTF8(DecodeText(data), []byte("\uFFFD")), err
+}
+
+// DecodeText undoes what Windows editors and shells do to a text file: it drops a byte order mark,
+// and turns UTF-16 into UTF-8. Line ends are kept.
+func DecodeText(data []byte) []byte {
+	var order binary.ByteOrder
+	switch {
+	case len(data) < 2:
+		return data
+	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
+		order = binary.LittleEndian
+	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
+		order = binary.BigEndian
+	}
+	if order != nil {
+		units := make([]uint16, len(data)/2)
+		for i := range units {
+			units[i] = order.Uint16(data[2*i:])
+		}
+		data = []byte(string(utf16.Decode(units)))
+	}
+	return bytes.TrimPrefix(data, []byte("\uFEFF"))
+}
+
+// parseError adds the file and line to an error of the TOML parser.
+func parseError(file string, text []byte, err error) error {
+	reason := strings.TrimPrefix(err.Error(), "toml: ")
+	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := decodeErr.Position()
+		return fmt.Errorf("%s:%d: not valid TOML: %s", file, line, reason)
+	}
+	// A key that is defined twice comes without a position: find the shortest start of the file
+	// that has the same fault.
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	line := 1
+	for _, key := range keysOf(text) {
+		line = key.line
+		prefixErr := toml.Unmarshal(bytes.Join(lines[:key.line], nil), new(map[string]any))
+		if prefixErr != nil && prefixErr.Error() == err.Error() {
+			break
+		}
+	}
+	return fmt.Errorf("%s:%d: not valid TOML: %s", file, line, reason)
+}
+
+type placedKey struct {
+	parts []string
+	line  int
+}
+
+// keysOf lists the table headers and assignments of a file, each with its full key.
+func keysOf(text []byte) []placedKey {
+	var (
+		parser unstable.Parser
+		keys   []placedKey
+		table  []string
+	)
+	parser.Reset(text)
+	line, counted := 1, 0
+	for parser.NextExpression() {
+		expression := parser.Expression()
+		var parts []string
+		for it := expression.Key(); it.Next(); {
+			parts = append(parts, string(it.Node().Data))
+			offset := int(it.Node().Raw.Offset)
+			line, counted = line+bytes.Count(text[counted:offset], []byte("\n")), offset
+		}
+		if expression.Kind == unstable.KeyValue {
+			parts = slices.Concat(table, parts)
+		} else {
+			table = parts
+		}
+		keys = append(keys, placedKey{parts, line})
+	}
+	return keys
+}
+
+// lineOf returns the line that first names key, or else the most of it.
+func lineOf(text []byte, key []string) int {
+	line, longest := 1, 0
+	for _, candidate := range keysOf(text) {
+		shared := 0
+		for shared < min(len(key), len(candidate.parts)) && key[shared] == candidate.parts[shared] {
+			shared++
+		}
+		if shared > longest {
+			line, longest = candidate.line, shared
+		}
+	}
+	return line
+}
