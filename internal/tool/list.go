@@ -1,0 +1,11 @@
+package tool
+
+// Ops returns the operations, in the order of the help.
+func Ops() []*Op {
+	return []*Op{}
+}
+
+// MCPTools returns the tools that agents see.
+func MCPTools() []*MCPTool {
+	return []*MCPTool{callersTool, traceTool, showTool, statusTool}
+}
