@@ -54,8 +54,11 @@ func (m *Manager) install(ctx context.Context, t Tool) (Program, error) {
 	defer func() { _ = lock.Close() }()
 
 	// Whoever held the lock may have done the work, or failed at it.
-	if p, ok := m.installed(t); ok {
-		return p, nil
+	if len(t.Rustup) > 0 {
+		m.forgetProbes()
+	}
+	if p, err := m.Find(ctx, t); !errors.Is(err, ErrMissing) {
+		return p, err
 	}
 	failure := dir + ".failed"
 	if cause, ok := recentFailure(failure); ok && !m.Retry {

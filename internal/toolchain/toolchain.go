@@ -118,6 +118,15 @@ func (m *Manager) Find(ctx context.Context, t Tool) (Program, error) {
 		}
 		return p, nil
 	}
+	// Some packagings of rustup put no proxy for a component on PATH.
+	if rustup, err := m.LookPath("rustup"); err == nil && len(t.Rustup) > 0 {
+		if p, err := m.probe(ctx, t, rustup); err == nil {
+			return p, nil
+		}
+	}
+	if ctx.Err() != nil {
+		return Program{}, ctx.Err()
+	}
 	return Program{}, m.missing(t, rejected)
 }
 
