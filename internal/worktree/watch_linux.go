@@ -15,6 +15,9 @@ import (
 // The kernel queues an event before the call that caused it returns, and only drain reads the queue.
 // Reading until the queue is empty is therefore a barrier: every change that was complete before
 // drain began has been seen when it ends.
+//
+// inotify can't see a write through a memory map until the file is closed, nor one through a hard
+// link that was made after the file's folder was last read.
 type watcher struct {
 	fd     int
 	buffer []byte
