@@ -1,0 +1,79 @@
+// Package syntax parses source text with tree-sitter. It is the only package
+// that knows the binding and its grammars.
+//
+// A call into C costs more than the work done for most nodes, so [Parse] has C
+// write the whole tree into one array, and frees tree-sitter's own tree at once.
+// A [Tree] is plain, immutable Go memory that needs no closing. The price is that
+// trees are never parsed incrementally, and that whatever needs tree-sitter's
+// tree, such as a query file, has to run inside that one call.
+package syntax
+
+// #include <stdlib.h>
+// #include "flatten.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+	"unsafe"
+)
+
+// MaxDepth is the deepest nesting that [Parse] accepts, so that a recursive walk
+// of any tree is safe.
+const MaxDepth = 5000
+
+// timeLimit is far above what any text written by hand needs: error recovery on
+// text in another language can take quadratic time.
+const timeLimit = 30 * time.Second
+
+// The reasons for which a text has no tree. Syntax errors are not among them.
+var (
+	ErrTooDeep = fmt.Errorf("it nests deeper than %d levels", MaxDepth)
+	ErrTooSlow = fmt.Errorf("parsing it takes over %s", timeLimit)
+	errFailed  = errors.New("it is too large for the parser")
+)
+
+// Tree is a parsed text.
+type Tree struct {
+	grammar *tables
+	source  string
+	nodes   []flatNode
+}
+
+type flatNode = C.FlatNode
+
+const (
+	flagNamed    = C.FLAT_NAMED
+	flagMissing  = C.FLAT_MISSING
+	flagHasError = C.FLAT_HAS_ERROR
+	flagHasChild = C.FLAT_HAS_CHILD
+)
+
+// Parse returns the tree of a text. What does not fit the grammar becomes error
+// nodes and missing nodes. It is safe for concurrent use.
+func Parse(g *Grammar, source string) (*Tree, error) { return parse(g, source, timeLimit) }
+
+func parse(g *Grammar, source string, limit time.Duration) (*Tree, error) {
+	if len(source) > math.MaxInt32 {
+		return nil, errFailed
+	}
+	grammar := g.tables()
+	text := (*C.char)(unsafe.Pointer(unsafe.StringData(source)))
+	flat := C.sextant_parse(grammar.language, text, C.uint32_t(len(source)), C.uint64_t(limit.Microseconds()), MaxDepth)
+	defer C.free(unsafe.Pointer(flat.nodes))
+	switch flat.status {
+	case C.FLAT_OK:
+		return &Tree{grammar, source, slices.Clone(unsafe.Slice(flat.nodes, flat.count))}, nil
+	case C.FLAT_TOO_DEEP:
+		return nil, ErrTooDeep
+	case C.FLAT_TOO_SLOW:
+		return nil, ErrTooSlow
+	}
+	return nil, errFailed
+}
+
+// Root returns the node of the whole text.
+func (t *Tree) Root() Node { return Node{t, 1} }
