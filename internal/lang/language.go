@@ -9,6 +9,8 @@
 package lang
 
 import (
+	"cmp"
+
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/toolchain"
@@ -58,7 +60,22 @@ type Host struct {
 	Settings *config.Settings
 	// Scratch is a folder outside the repository that lasts as long as its index.
 	Scratch string
+	// Mode is the way in which the index is resolved.
+	Mode Via
 }
+
+// Via is a way to resolve sites.
+type Via string
+
+// The ways to resolve.
+const (
+	ViaAuto Via = "auto" // the cheapest exact way for each project
+	ViaLSP  Via = "lsp"  // language servers alone
+	ViaSCIP Via = "scip" // SCIP indexers alone
+)
+
+// Via returns the way in which the index is resolved.
+func (h *Host) Via() Via { return cmp.Or(h.Mode, ViaAuto) }
 
 // Layout is a language's view of one state of a tree. It is safe for concurrent
 // use. A layout that also implements [Compiler] gives exact answers.

@@ -1,0 +1,58 @@
+package index
+
+import (
+	"math"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/sextant-nav/sextant/index/fact"
+)
+
+// fileCache holds decoded files by their entry. Each change of a file makes a
+// new entry, so what is cached is never outdated.
+type fileCache struct {
+	mu    sync.Mutex
+	files *simplelru.LRU[*Entry, *fact.File]
+	free  int
+}
+
+func newFileCache(bytes int) *fileCache {
+	c := &fileCache{free: bytes}
+	// NewLRU fails only for a size below 1.
+	c.files, _ = simplelru.NewLRU(math.MaxInt, func(_ *Entry, f *fact.File) { c.free += weight(f) })
+	return c
+}
+
+// weight estimates a decoded file's memory.
+func weight(f *fact.File) int {
+	return 1024 + len(f.Source) + 170*len(f.Sites) + 350*(len(f.Decls)+len(f.Foreign)) + 16*(len(f.Comments)+len(f.Strings))
+}
+
+func (c *fileCache) get(e *Entry) *fact.File {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	f, _ := c.files.Get(e)
+	return f
+}
+
+// put returns the file that is cached for the entry: f, unless another came first.
+func (c *fileCache) put(e *Entry, f *fact.File) *fact.File {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if first, ok := c.files.Get(e); ok {
+		return first
+	}
+	c.files.Add(e, f)
+	c.free -= weight(f)
+	for c.free < 0 && c.files.Len() > 1 {
+		c.files.RemoveOldest()
+	}
+	return f
+}
+
+func (c *fileCache) drop(e *Entry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.files.Remove(e)
+}
