@@ -58,8 +58,44 @@ func (m *Manager) LookPath(name string) (string, error) {
 	return "", &exec.Error{Name: name, Err: exec.ErrNotFound}
 }
 
+// BetterFoundBy returns a program that m has needed and that other finds in a
+// folder of its PATH which m's PATH lacks, unless m finds that same one. It
+// returns "" if other's PATH has nothing to add.
+func (m *Manager) BetterFoundBy(other *Manager) string {
+	own := filepath.SplitList(m.Getenv("PATH"))
+	added := slices.DeleteFunc(filepath.SplitList(other.Getenv("PATH")), func(dir string) bool { return slices.Contains(own, dir) })
+	if len(added) == 0 {
+		return ""
+	}
+	// Servers look for the toolchains themselves.
+	names := []string{"go", "node", "cargo", "git"}
+	for name := range m.sought.Range {
+		names = append(names, name.(string))
+	}
+	for _, name := range names {
+		for _, dir := range added {
+			path := filepath.Join(dir, name)
+			if !isExecutable(path) {
+				continue
+			}
+			ours, _ := m.LookPath(name)
+			if theirs, _ := other.LookPath(name); theirs == path && !sameFile(ours, path) {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
 // candidates lists every executable called name, best first.
 func (m *Manager) candidates(name string) []string {
+	m.sought.Store(name, true)
 	var found []string
 	for _, dir := range m.searchPath() {
 		if path := filepath.Join(dir, name); isExecutable(path) {

@@ -71,7 +71,7 @@ func (m *Manager) runProbe(ctx context.Context, t Tool, path string) probeResult
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	r := probeResult{path: path}
-	if len(t.Rustup) > 0 && m.isRustupProxy(path) {
+	if len(t.Rustup) > 0 && sameFile(path, filepath.Join(filepath.Dir(path), "rustup")) {
 		r.path, r.err = m.rustupBinary(ctx, t)
 	}
 	if r.err == nil && len(t.Probe) > 0 {
@@ -79,12 +79,6 @@ func (m *Manager) runProbe(ctx context.Context, t Tool, path string) probeResult
 	}
 	r.at = time.Now()
 	return r
-}
-
-func (m *Manager) isRustupProxy(path string) bool {
-	proxy, err1 := os.Stat(path)
-	rustup, err2 := os.Stat(filepath.Join(filepath.Dir(path), "rustup"))
-	return err1 == nil && err2 == nil && os.SameFile(proxy, rustup)
 }
 
 // rustupBinary returns t's executable in the default toolchain, if all of its

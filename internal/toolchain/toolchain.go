@@ -79,6 +79,7 @@ type Manager struct {
 
 	mu     sync.Mutex
 	probes map[string]probeResult
+	sought sync.Map // the names of the programs that were looked for
 }
 
 // Ensure returns a usable copy of t, installing one if there is none.

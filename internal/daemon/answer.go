@@ -1,0 +1,116 @@
+package daemon
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"runtime/debug"
+	"time"
+
+	"github.com/sextant-nav/sextant/internal/tool"
+)
+
+// serve answers the one call of a connection.
+func (s *server) serve(conn net.Conn) {
+	defer func() { _ = conn.Close() }()
+	// A client that neither writes nor reads must not hold up the daemon's end.
+	defer context.AfterFunc(s.ctx, func() { _ = conn.SetDeadline(time.Now().Add(time.Second)) })()
+	in := bufio.NewReader(conn)
+	var c call
+	if writeFrame(conn, frame{}) != nil || readLine(in, &c) != nil {
+		return
+	}
+	if c.Stop {
+		s.end(errStopped)
+		_ = writeFrame(conn, frame{Response: &tool.Response{}})
+		return
+	}
+	if !s.admit(c) {
+		return
+	}
+
+	ctx, cancel := context.WithCancel(s.ctx)
+	defer cancel()
+	go func() {
+		_, _ = io.Copy(io.Discard, in) // returns when the client goes
+		cancel()
+	}()
+	var last frame
+	relay(conn, func(progress func(tool.Progress)) { last = s.answer(ctx, c.Request, progress) })
+	// Before the client has its answer, so that its next request finds the daemon free.
+	s.release()
+
+	// What was answered while the daemon was ending may have been cut short by that.
+	if cause := context.Cause(s.ctx); errors.Is(cause, errStopped) {
+		// Were the client to ask a successor, stop would have stopped nothing.
+		last = frame{Response: new(tool.Failure(cause))}
+	} else if cause != nil {
+		return
+	}
+	_ = writeFrame(conn, last) // fails only if the client went
+	s.endIfUseless()
+}
+
+// admit counts a request in, or else ends the daemon so that the client starts a better one.
+func (s *server) admit(c call) bool {
+	reason, urgent := s.profile.unsuitedTo(c, s.owner.tools())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if reason != "" && c.MayReplace && (urgent || s.active == 0) {
+		s.end(errors.New(reason))
+	}
+	if s.ctx.Err() != nil {
+		return false
+	}
+	s.active++
+	return true
+}
+
+func (s *server) release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.active--
+	s.lastUsed = time.Now()
+}
+
+// endIfUseless ends a daemon that has no index open, or can't be trusted after a panic.
+func (s *server) endIfUseless() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.panicked {
+		s.end(errors.New("a request panicked"))
+	} else if s.active == 0 && s.owner.opened() == nil {
+		s.end(errors.New("the index could not be opened"))
+	}
+}
+
+// answer runs a request and returns the last frame of its connection.
+func (s *server) answer(ctx context.Context, request tool.Request, progress func(tool.Progress)) (last frame) {
+	defer func() {
+		// Left to crash the daemon, the request would be repeated on each successor.
+		if p := recover(); p != nil {
+			log.Printf("panic in %s: %v\n%s", request.Op, p, debug.Stack())
+			last = frame{Response: new(tool.Failure(fmt.Errorf("internal error in %s: %v: see %s", request.Op, p, s.state.path(logName))))}
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.panicked = true
+		}
+	}()
+	index, err := s.owner.open(progress)
+	switch {
+	case isUnwritable(err):
+		return frame{Unwritable: true}
+	case err != nil:
+		return frame{Response: new(tool.Failure(err))}
+	}
+	return frame{Response: new(index.Do(ctx, request, progress))}
+}
+
+// relay runs work, sending its progress and heartbeats to a client that may have gone.
+func relay(client io.Writer, work func(progress func(tool.Progress))) {
+	forward(work, func(p *tool.Progress) { _ = writeFrame(client, frame{Progress: p}) })
+}
