@@ -40,7 +40,10 @@ func (s *server) serve(conn net.Conn) {
 		cancel()
 	}()
 	var last frame
-	relay(conn, func(progress func(tool.Progress)) { last = s.answer(ctx, c.Request, progress) })
+	forward(
+		func(progress func(tool.Progress)) { last = s.answer(ctx, c.Request, progress) },
+		func(p *tool.Progress) { _ = writeFrame(conn, frame{Progress: p}) }, // fails only if the client went
+	)
 	// Before the client has its answer, so that its next request finds the daemon free.
 	s.release()
 
@@ -51,7 +54,7 @@ func (s *server) serve(conn net.Conn) {
 	} else if cause != nil {
 		return
 	}
-	_ = writeFrame(conn, last) // fails only if the client went
+	_ = writeFrame(conn, last)
 	s.endIfUseless()
 }
 
@@ -108,9 +111,4 @@ func (s *server) answer(ctx context.Context, request tool.Request, progress func
 		return frame{Response: new(tool.Failure(err))}
 	}
 	return frame{Response: new(index.Do(ctx, request, progress))}
-}
-
-// relay runs work, sending its progress and heartbeats to a client that may have gone.
-func relay(client io.Writer, work func(progress func(tool.Progress))) {
-	forward(work, func(p *tool.Progress) { _ = writeFrame(client, frame{Progress: p}) })
 }

@@ -103,6 +103,7 @@ func (c *Client) askDaemon(ctx context.Context, request tool.Request, progress f
 	}
 	message := call{Request: request, Build: currentBuild(), MayReplace: true}
 	began := time.Now()
+	everHeard := false
 	for losses, falseStarts := 0, 0; ; losses++ {
 		conn, started, err := connect(ctx, state)
 		if err != nil {
@@ -124,10 +125,11 @@ func (c *Client) askDaemon(ctx context.Context, request tool.Request, progress f
 		if !heard && (started || errors.Is(err, errFrozen)) {
 			falseStarts++
 		}
+		everHeard = everHeard || heard
 		switch {
-		case falseStarts == maxFalseStarts:
+		case falseStarts == maxFalseStarts, losses == maxLosses && !everHeard:
 			return tool.Response{}, errors.Join(errNoDaemon, err)
-		case losses-falseStarts == maxLosses:
+		case losses == maxLosses:
 			return tool.Response{}, fmt.Errorf("the daemon keeps ending before it answers: see %s, and try `sextant clean`", state.path(logName))
 		}
 	}
