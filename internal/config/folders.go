@@ -54,6 +54,21 @@ func isRoot(folder string) bool {
 	return err == nil && !info.IsDir()
 }
 
+// CheckRoot refuses a root that holds a whole account or machine, which is where many programs start
+// when they are told nothing else. A sextant.toml in it shows that it is meant.
+func CheckRoot(root string) error {
+	home, err := UserHome()
+	isHome := err == nil && root == Canonical(home)
+	if !isHome && root != "/" && root != "/home" && root != "/Users" {
+		return nil
+	}
+	if _, err := os.Stat(filepath.Join(root, FileName)); err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s is a home or system folder, not a project, so Sextant won't index it: "+
+		"name the project with `sextant -C DIR`, or start in its folder (one without .git may need an empty %s)", root, FileName)
+}
+
 // Home returns the absolute folder of installed servers and indexes: $SEXTANT_HOME, or "sextant" in
 // the user's cache folder. It need not exist.
 func Home() (string, error) {

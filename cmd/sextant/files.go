@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sextant-nav/sextant/internal/tool"
+)
+
+// fileArguments turns the files named on a command line into paths that mean the same to the daemon,
+// which has another working folder and can't read this process's input.
+type fileArguments struct {
+	dir    string   // -C
+	copies []string // temporary files
+}
+
+func (f *fileArguments) resolve(op *tool.Op, args tool.Args) (err error) {
+	for _, p := range op.Params {
+		if !p.File {
+			continue
+		}
+		switch value := args[p.Name].(type) {
+		case string:
+			args[p.Name], err = f.path(value)
+		case []string:
+			for i := 0; i < len(value) && err == nil; i++ {
+				value[i], err = f.path(value[i])
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("--%s: %w", p.Name, err)
+		}
+	}
+	return nil
+}
+
+func (f *fileArguments) path(name string) (string, error) {
+	switch {
+	case name == "" || strings.Contains(name, "://"):
+		return name, nil
+	case name == "-" || name == "/dev/stdin":
+		return f.copy(os.Stdin)
+	case strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/"): // as from <(git diff)
+		stream, err := os.Open(name)
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = stream.Close() }()
+		return f.copy(stream)
+	case filepath.IsAbs(name):
+		return name, nil
+	}
+	// Like git, read a relative path from -C. But a shell completes from the working folder, so take
+	// what exists only there too.
+	if fromDir := filepath.Join(f.dir, name); exists(fromDir) || !exists(name) {
+		name = fromDir
+	}
+	return filepath.Abs(name)
+}
+
+func (f *fileArguments) copy(stream io.Reader) (string, error) {
+	file, err := os.CreateTemp("", "sextant-input-*")
+	if err != nil {
+		return "", err
+	}
+	f.copies = append(f.copies, file.Name())
+	_, err = io.Copy(file, stream)
+	return file.Name(), errors.Join(err, file.Close())
+}
+
+func (f *fileArguments) remove() {
+	for _, name := range f.copies {
+		_ = os.Remove(name) // a leftover in the temporary folder does no harm
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
