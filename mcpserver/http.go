@@ -5,10 +5,12 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -33,6 +35,7 @@ func (s *Server) Handler() http.Handler {
 	transport := server.NewStreamableHTTPServer(s.mcp,
 		server.WithStateLess(true),
 		server.WithDisableStreaming(true), // the server sends nothing unasked
+		server.WithStreamableHTTPLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))),
 		server.WithMaxRequestBodyBytes(MaxRequestSize),
 		server.WithDisableLocalhostProtection(true), // Serve checks Host; a proxy on loopback passes on any
 	)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -97,8 +96,6 @@ func (s *Server) callTool(ctx context.Context, request mcp.CallToolRequest) (*mc
 	return mcp.NewToolResultText(text), nil
 }
 
-const progressInterval = 500 * time.Millisecond
-
 // progress returns a Call's Progress. The protocol wants a number that only grows, which stages of
 // unknown length can't give, so the number counts the messages.
 func (s *Server) progress(ctx context.Context, request mcp.CallToolRequest) func(string) {
@@ -108,15 +105,11 @@ func (s *Server) progress(ctx context.Context, request mcp.CallToolRequest) func
 	var (
 		mu   sync.Mutex
 		sent int
-		last time.Time
 	)
 	return func(message string) {
 		mu.Lock()
 		defer mu.Unlock()
-		if time.Since(last) < progressInterval {
-			return
-		}
-		sent, last = sent+1, time.Now()
+		sent++
 		// A lost notification costs nothing: the answer still comes.
 		_ = s.mcp.SendNotificationToClient(ctx, string(mcp.MethodNotificationProgress), map[string]any{
 			"progressToken": request.Params.Meta.ProgressToken, "progress": sent, "message": message,

@@ -80,3 +80,18 @@ func TestHomeSurvivesAStrippedEnvironment(t *testing.T) {
 		t.Errorf("Home = %s, %v with HOME, but %s without", usual, err, stripped)
 	}
 }
+
+func TestHomeFolderIsNoProjectUnlessItSaysSo(t *testing.T) {
+	home := Canonical(t.TempDir())
+	t.Setenv("HOME", home)
+	write(t, filepath.Join(home, ".git/HEAD"), "")
+	for root, refused := range map[string]bool{home: true, "/": true, filepath.Join(home, "shop"): false} {
+		if err := CheckRoot(root); (err != nil) != refused {
+			t.Errorf("CheckRoot(%s) = %v", root, err)
+		}
+	}
+	write(t, filepath.Join(home, FileName), "")
+	if err := CheckRoot(home); err != nil {
+		t.Error(err)
+	}
+}

@@ -56,16 +56,7 @@ func (b Backend) Call(ctx context.Context, call mcpserver.Call) (string, error) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	response := b.Do(ctx, call.Roots, request, func(p tool.Progress) {
-		switch {
-		case p.Notice != "":
-			call.Progress(p.Notice)
-		case p.Total > 0:
-			call.Progress(fmt.Sprintf("%s %d/%d", p.Stage, p.Done, p.Total))
-		case p.Stage != "":
-			call.Progress(p.Stage)
-		}
-	})
+	response := b.Do(ctx, call.Roots, request, relay(call.Progress))
 	switch {
 	case response.Error == nil:
 		return response.Output, nil
@@ -73,6 +64,26 @@ func (b Backend) Call(ctx context.Context, call mcpserver.Call) (string, error) 
 		return "", fmt.Errorf("no answer after %v; indexing goes on, so ask again, or call status to see how far it is", limit)
 	default:
 		return "", response.Error
+	}
+}
+
+// relay passes on every notice, and a count now and then. Do calls it from one goroutine at a time.
+func relay(send func(message string)) func(tool.Progress) {
+	last := time.Now()
+	return func(p tool.Progress) {
+		if p.Notice != "" {
+			send(p.Notice)
+			return
+		}
+		if time.Since(last) < time.Second {
+			return
+		}
+		last = time.Now()
+		if p.Total > 0 {
+			send(fmt.Sprintf("%s %d/%d", p.Stage, p.Done, p.Total))
+		} else {
+			send(p.Stage)
+		}
 	}
 }
 
