@@ -53,6 +53,20 @@ type Server struct {
 	Opened func(ctx context.Context, client *lspclient.Client, files []*fact.File) error
 	// Closed, if set, runs when the server has ended.
 	Closed func()
+	// Channel, if set, is how the server is asked. It is then shown no
+	// documents, and LanguageID, FollowsDisk and Opened are not used.
+	Channel Channel
+}
+
+// Channel takes the place of the protocol's documents and definition request,
+// for a server that has a more exact way to be asked.
+type Channel interface {
+	// CatchUp runs before each round of questions but the first, with the present
+	// layout and the changes on disk since the last round. It reports false if
+	// the server must be restarted instead.
+	CatchUp(ctx context.Context, client *lspclient.Client, now Compiler, events []lspclient.FileEvent) bool
+	// Define returns where the name at an offset is defined. Many calls run at once.
+	Define(ctx context.Context, session Session, f *fact.File, offset int) ([]Landing, error)
 }
 
 // Indexer is one run of a SCIP indexer.
