@@ -1,0 +1,147 @@
+package query
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/sextant-nav/sextant/index"
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+)
+
+// defaultName is the name under which a module exports its main value. Every
+// module has one, so a rename through it says little about what a site means.
+const defaultName = "default"
+
+// spelling is one name that a symbol's sites can have.
+type spelling struct {
+	name string
+	// path is the only file in which the name holds; empty for all.
+	path string
+}
+
+// spellings returns the names of a symbol's sites, each with whether it is
+// reason enough to list an undecided site.
+func (g *Graph) spellings(sym lang.Symbol) map[spelling]bool {
+	found := map[spelling]bool{}
+	var add func(s spelling, telling bool)
+	add = func(s spelling, telling bool) {
+		if was, seen := found[s]; seen && (was || !telling) {
+			return
+		}
+		found[s] = telling
+		for _, path := range g.Paths(index.Renames, s.name) {
+			if s.path != "" && s.path != path || g.Entry(path).Language != sym.ID.Language() {
+				continue
+			}
+			f := g.File(path)
+			if f == nil {
+				continue
+			}
+			for _, r := range f.Renames {
+				if r.From == s.name {
+					next := spelling{r.To, path}
+					if r.Exported {
+						next.path = ""
+					}
+					add(next, telling && r.To != defaultName)
+				}
+			}
+		}
+	}
+	for _, name := range semantics(sym).Spellings(sym) {
+		add(spelling{name: name}, true)
+	}
+	return found
+}
+
+func hasRole(s *fact.Site, roles []fact.Role) bool {
+	return len(roles) == 0 || slices.Contains(roles, s.Role)
+}
+
+// Uses returns the sites that mean a symbol.
+func (g *Graph) Uses(sym lang.Symbol, roles ...fact.Role) []lang.Use {
+	sure, _ := g.uses(sym, roles)
+	return sure
+}
+
+// uses returns the sites that mean a symbol, and those that may. The gaps for
+// pending ones are made here; those for undecided ones are the caller's choice.
+func (g *Graph) uses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Use) {
+	language, rules := sym.ID.Language(), semantics(sym)
+	for _, e := range g.Skipped() {
+		if e.Language == language {
+			g.Doubt(fact.Gap{Path: e.Path, Reason: e.Skipped})
+		}
+	}
+	// names[path] are the spellings to look for in that file.
+	names := map[string]map[string]bool{}
+	for _, path := range g.Paths(index.Uses, string(sym.ID)) {
+		names[path] = map[string]bool{}
+	}
+	for s, telling := range g.spellings(sym) {
+		for _, path := range g.Paths(index.Spellings, s.name) {
+			if e := g.Entry(path); e.Certain() || e.Language != language || s.path != "" && s.path != path {
+				continue
+			}
+			if names[path] == nil {
+				names[path] = map[string]bool{}
+			}
+			names[path][s.name] = names[path][s.name] || telling
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(names)) {
+		f := g.File(path)
+		if f == nil {
+			continue
+		}
+		spelled := names[path]
+		for i := range f.Sites {
+			use := lang.Use{Site: &f.Sites[i], File: f}
+			if use.Means(sym.ID) && hasRole(use.Site, roles) {
+				sure = append(sure, use)
+			}
+			telling, ok := spelled[use.Name]
+			if !ok {
+				continue
+			}
+			if len(f.Broken) > 0 && telling {
+				g.Doubt(fact.Gap{Path: path, Reason: brokenSyntax})
+			}
+			if hasRole(use.Site, roles) && g.Meaning(f, use.Site).State != fact.Resolved && telling && rules.MayMean(use, sym) {
+				unsure = append(unsure, use)
+			}
+		}
+	}
+	return sure, unsure
+}
+
+// doubtSite makes a gap of an undecided site that an answer lists.
+func (g *Graph) doubtSite(use lang.Use) {
+	if use.State == fact.Undecided {
+		g.Doubt(fact.Gap{Path: use.File.Path, Reason: cmp.Or(use.Why, "the compiler cannot tell what a name here means")})
+	}
+}
+
+// Spelled returns the sites of a language that are spelled so. The empty
+// language stands for all.
+func (g *Graph) Spelled(language, name string, roles ...fact.Role) []lang.Use {
+	var found []lang.Use
+	for _, path := range g.Paths(index.Spellings, name) {
+		if language != "" && g.Entry(path).Language != language {
+			continue
+		}
+		f := g.File(path)
+		if f == nil {
+			continue
+		}
+		for i := range f.Sites {
+			if s := &f.Sites[i]; s.Name == name && hasRole(s, roles) {
+				g.Meaning(f, s)
+				found = append(found, lang.Use{Site: s, File: f})
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,222 @@
+package resolve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"go.lsp.dev/jsonrpc2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/lspclient"
+)
+
+// inFlight is how many requests wait in a server at once.
+const inFlight = 32
+
+// Resolve asks the servers, and returns an answer for each question. A failure
+// is part of the answers that it concerns.
+func (p *Servers) Resolve(ctx context.Context, view View, questions []Question) []Answer {
+	// parts[w][i] is what workspace w is asked of question i.
+	parts := map[string]map[int]*part{}
+	asked := make([][]*part, len(questions))
+	for i, q := range questions {
+		for _, site := range q.Sites {
+			for rank, workspace := range view.Compiler.Workspaces(view, q.File, &q.File.Sites[site]) {
+				if parts[workspace] == nil {
+					parts[workspace] = map[int]*part{}
+				}
+				pt := parts[workspace][i]
+				if pt == nil {
+					pt = &part{Question: Question{File: q.File, Same: q.Same}, rank: rank}
+					parts[workspace][i], asked[i] = pt, append(asked[i], pt)
+				}
+				pt.Sites = append(pt.Sites, site)
+			}
+		}
+	}
+	for _, workspace := range slices.Sorted(maps.Keys(parts)) {
+		var list []*part
+		for _, i := range slices.Sorted(maps.Keys(parts[workspace])) {
+			list = append(list, parts[workspace][i])
+		}
+		for group := range slices.Chunk(list, mostOpen) {
+			if err := p.ask(ctx, view, workspace, group); err != nil {
+				for _, pt := range group {
+					pt.err = err
+				}
+			}
+		}
+	}
+	answers := make([]Answer, len(questions))
+	for i, q := range questions {
+		answers[i] = join(q, asked[i])
+	}
+	return answers
+}
+
+// part is the share of a question that goes to one workspace.
+type part struct {
+	Question
+	rank     int
+	verdicts []lang.Verdict // beside Sites
+	err      error
+}
+
+// join makes a site's meaning the union of what its workspaces said.
+func join(q Question, parts []*part) Answer {
+	a := Answer{File: q.File, Verdicts: make(map[int]lang.Verdict, len(q.Sites))}
+	slices.SortStableFunc(parts, func(a, b *part) int { return a.rank - b.rank })
+	var failed []int
+	for _, pt := range parts {
+		if pt.err != nil {
+			a.Failure, failed = pt.err.Error(), append(failed, pt.Sites...)
+			continue
+		}
+		for j, site := range pt.Sites {
+			v := pt.verdicts[j]
+			if first, ok := a.Verdicts[site]; ok && first.State == fact.Resolved {
+				first.Targets, first.Foreign = slices.Concat(first.Targets, v.Targets), slices.Concat(first.Foreign, v.Foreign)
+				v = first
+			} else if ok && v.State != fact.Resolved {
+				v = first
+			}
+			a.Verdicts[site] = v
+		}
+	}
+	for _, site := range failed {
+		delete(a.Verdicts, site)
+	}
+	for _, site := range q.Sites {
+		if a.Failure == "" && a.Verdicts[site].State == fact.Pending {
+			a.Verdicts[site] = undecided("no language server covers this code")
+		}
+	}
+	return a
+}
+
+func undecided(why string) lang.Verdict {
+	return lang.Verdict{Meaning: fact.Meaning{State: fact.Undecided, Why: why}}
+}
+
+// ask puts a group of files to one server, and to a new one if that crashes.
+func (p *Servers) ask(ctx context.Context, view View, workspace string, group []*part) error {
+	for again := true; ; again = false {
+		s, err := p.get(ctx, view, workspace)
+		if err != nil {
+			return err
+		}
+		if err = s.ask(ctx, view, group); err == nil {
+			p.succeeded(workspace)
+			return nil
+		}
+		crashed := errors.Is(err, lspclient.ErrCrashed)
+		if s.client.Err() != nil {
+			err = withRemedy(err)
+		}
+		p.drop(workspace)
+		if err = p.failed(workspace, err); !crashed || !again {
+			return err
+		}
+	}
+}
+
+// reply is what a server said for one site, kept for those that mean the same.
+type reply struct {
+	once      sync.Once
+	locations []lspclient.Location // kept only for a personal verdict
+	verdict   lang.Verdict
+	err       error
+}
+
+func (s *server) ask(ctx context.Context, view View, group []*part) error {
+	files := make([]*fact.File, len(group))
+	for i, pt := range group {
+		files[i], pt.verdicts = pt.File, make([]lang.Verdict, len(pt.Sites))
+	}
+	state, err := s.show(ctx, view, files)
+	if err != nil {
+		return err
+	}
+	session := &serverSession{View: view, server: s, trouble: state.Trouble}
+	workers, ctx := errgroup.WithContext(ctx)
+	type job struct {
+		part *part
+		n    int
+	}
+	jobs := make(chan job, inFlight)
+	for range inFlight {
+		workers.Go(func() (err error) {
+			for j := range jobs {
+				if err == nil {
+					j.part.verdicts[j.n], err = session.verdict(ctx, j.part.Question, j.part.Sites[j.n])
+				}
+			}
+			return err
+		})
+	}
+	for _, pt := range group {
+		for n := range pt.Sites {
+			jobs <- job{pt, n}
+		}
+	}
+	close(jobs)
+	return workers.Wait()
+}
+
+func (s *serverSession) verdict(ctx context.Context, q Question, i int) (lang.Verdict, error) {
+	f, site := q.File, &q.File.Sites[i]
+	r := s.server.reply(f.Place.Project, cmp.Or(q.Same[i], site.Same))
+	first := false
+	r.once.Do(func() {
+		first = true
+		r.locations, r.err = s.server.client.Definition(ctx, s.Abs(f), lang.Position(f, site.Start))
+		// A server refuses a request about a name that it cannot make sense of.
+		if refusal := new(*jsonrpc2.Error); errors.As(r.err, refusal) {
+			r.locations, r.err = nil, nil
+		}
+		if r.err == nil {
+			r.verdict, r.err = s.interpret(ctx, f, site, r.locations)
+		}
+		if !r.verdict.Personal {
+			r.locations = nil
+		}
+	})
+	if r.err == nil && r.verdict.Personal && !first {
+		return s.interpret(ctx, f, site, r.locations)
+	}
+	return r.verdict, r.err
+}
+
+func (s *serverSession) interpret(ctx context.Context, f *fact.File, site *fact.Site, locations []lspclient.Location) (lang.Verdict, error) {
+	return interpret(ctx, s.Compiler, s, f, site, s.landAll(locations))
+}
+
+// interpret keeps a fault in one language's code from ending the process.
+func interpret(ctx context.Context, c lang.Compiler, s lang.Session, f *fact.File, site *fact.Site, landings []lang.Landing) (v lang.Verdict, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			v, err = undecided(fmt.Sprintf("Sextant failed on this code (%v); please report it", p)), nil
+		}
+	}()
+	return c.Interpret(ctx, s, f, site, landings)
+}
+
+func (s *server) reply(project, same string) *reply {
+	if same == "" {
+		return &reply{}
+	}
+	key := project + "\x00" + same
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.replies[key] == nil {
+		s.replies[key] = &reply{}
+	}
+	return s.replies[key]
+}
