@@ -101,6 +101,10 @@ type Project struct {
 	// or changes its stat, the project is resolved again. Each is checked before
 	// every answer, so there should be few.
 	Watch []string
+	// Build says what on this machine steers resolution, such as GOFLAGS or the
+	// toolchain's version. Status shows it; when it changes, the project is
+	// resolved again.
+	Build string
 	// Trouble says what is wrong with the manifest, and how to mend it.
 	Trouble string
 }

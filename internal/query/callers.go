@@ -103,7 +103,7 @@ func (g *Graph) Callers(sym lang.Symbol) []Hit {
 			case fact.RoleCall:
 				set.add(Hit{Use: use, Kind: Direct, Of: sym, Via: via, Depth: 1})
 			case fact.RoleValue:
-				if set.add(Hit{Use: use, Kind: Value, Of: sym, Via: via, Depth: 1}) && aliasSite(use.Owner()) == use.Site {
+				if set.add(Hit{Use: use, Kind: Value, Of: sym, Via: via, Depth: 1}) && renames(use) {
 					names = append(names, use.Owner())
 				}
 			}
@@ -137,6 +137,12 @@ func aliasSite(sym lang.Symbol) *fact.Site {
 		return &sym.File.Sites[to-1]
 	}
 	return nil
+}
+
+// renames reports whether a use is what an alias stands for.
+func renames(use lang.Use) bool {
+	site := aliasSite(use.Owner())
+	return site != nil && site.Start == use.Start
 }
 
 // CallersWithin returns the callers of a symbol, their callers, and so on to a

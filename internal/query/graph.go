@@ -21,40 +21,16 @@ import (
 // Graph is one snapshot as one run of a query sees it. It implements
 // [lang.Facts], and is not safe for concurrent use.
 type Graph struct {
-	lang.Stored
-	wants Wants
-	gaps  map[fact.Gap]bool
-
-	// The joins ask for the same things many times.
-	declared map[fact.ID][]lang.Symbol
-	named    map[string][]lang.Symbol
-	members  map[fact.ID][]lang.Symbol
+	*lang.Stored
+	wants   Wants
+	gaps    map[fact.Gap]bool
+	members map[fact.ID][]lang.Symbol
 }
 
 // NewGraph returns a graph that has read nothing yet.
 func NewGraph(snapshot *index.Snapshot) *Graph {
-	return &Graph{
-		Stored: lang.Stored{Snapshot: snapshot}, gaps: map[fact.Gap]bool{},
-		declared: map[fact.ID][]lang.Symbol{}, named: map[string][]lang.Symbol{}, members: map[fact.ID][]lang.Symbol{},
-	}
+	return &Graph{Stored: lang.NewStored(snapshot), gaps: map[fact.Gap]bool{}, members: map[fact.ID][]lang.Symbol{}}
 }
-
-func remembered[K comparable](memory map[K][]lang.Symbol, key K, find func(K) []lang.Symbol) []lang.Symbol {
-	found, ok := memory[key]
-	if !ok {
-		found = find(key)
-		memory[key] = found
-	}
-	return slices.Clone(found)
-}
-
-// Declared returns the declarations that share an ID.
-func (g *Graph) Declared(id fact.ID) []lang.Symbol {
-	return remembered(g.declared, id, g.Stored.Declared)
-}
-
-// Named returns the declarations with the given own name.
-func (g *Graph) Named(name string) []lang.Symbol { return remembered(g.named, name, g.Stored.Named) }
 
 // Symbol returns the first declaration of an ID, or what is known of a dependency's.
 func (g *Graph) Symbol(id fact.ID) lang.Symbol {
@@ -93,15 +69,16 @@ func (g *Graph) described(path string, match func(*fact.Decl) bool) []lang.Symbo
 
 // Members returns the declarations whose Owner is the given one.
 func (g *Graph) Members(owner fact.ID) []lang.Symbol {
-	return remembered(g.members, owner, func(owner fact.ID) []lang.Symbol {
+	if _, ok := g.members[owner]; !ok {
 		owned := func(d *fact.Decl) bool { return d.Owner == owner }
 		var foreign []lang.Symbol
 		for _, path := range g.Paths(index.Members, string(owner)) {
 			foreign = append(foreign, g.described(path, owned)...)
 		}
 		slices.SortStableFunc(foreign, func(a, b lang.Symbol) int { return cmp.Compare(a.ID, b.ID) })
-		return append(g.Select(index.Members, string(owner), owned), lang.Distinct(foreign)...)
-	})
+		g.members[owner] = append(g.Select(index.Members, string(owner), owned), lang.Distinct(foreign)...)
+	}
+	return slices.Clone(g.members[owner])
 }
 
 // Files yields all files in the order of their paths.

@@ -122,7 +122,7 @@ func (v View) landing(path string) lang.Landing {
 }
 
 // Foreigners caches the files outside the index in which sites land. It must be
-// replaced when dependencies change.
+// told to forget when dependencies change.
 type Foreigners struct {
 	files *lru.Cache[string, func() *fact.File]
 	paths sync.Map
@@ -132,6 +132,12 @@ type Foreigners struct {
 func NewForeigners() *Foreigners {
 	files, _ := lru.New[string, func() *fact.File](256) // fails only for a size below 1
 	return &Foreigners{files: files}
+}
+
+// Forget empties the cache.
+func (c *Foreigners) Forget() {
+	c.files.Purge()
+	c.paths.Clear()
 }
 
 func (c *Foreigners) canonical(path string) string {
@@ -156,7 +162,7 @@ func (c *Foreigners) read(compiler lang.Compiler, path string) *fact.File {
 		}
 		f := compiler.Foreign(path, string(config.DecodeText(data)))
 		if f != nil {
-			f.Path, f.Sites = path, slices.Clip(f.Sites)
+			f.Path = path
 			f.Arrange()
 		}
 		return f

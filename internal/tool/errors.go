@@ -19,6 +19,7 @@ const (
 	CodeUsage     = "usage"
 	CodeUnknown   = "unknown_symbol"
 	CodeAmbiguous = "ambiguous_symbol"
+	CodeRefused   = "refused_file"
 	CodeFailed    = "failed"
 )
 

@@ -2,7 +2,11 @@ package tool
 
 // Ops returns the operations, in the order of the help.
 func Ops() []*Op {
-	return []*Op{}
+	return []*Op{
+		callersOp, refsOp, implsOp, calleesOp, showOp,
+		statusOp, checkOp, indexOp, exportCallsOp, exportFactsOp,
+		setupOp, doctorOp, verifyOp,
+	}
 }
 
 // MCPTools returns the tools that agents see.

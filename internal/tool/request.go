@@ -19,6 +19,8 @@ type Request struct {
 type Response struct {
 	// Output is the answer, as text or JSON; empty when there is an Error.
 	Output string `json:"output,omitempty"`
+	// Warning is for standard error: what an Output for programs cannot say itself.
+	Warning string `json:"warning,omitempty"`
 	// Exit is the exit status.
 	Exit  int    `json:"exit,omitempty"`
 	Error *Error `json:"error,omitempty"`

@@ -1,0 +1,207 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/sextant-nav/sextant/index"
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/resolve"
+)
+
+const (
+	// sitesPerFlight keeps a bulk flight short, since a query waits for its end.
+	sitesPerFlight = 2500
+	// mostPasses bounds how often indexing starts over on a tree that keeps changing.
+	mostPasses = 20
+)
+
+// job is one attempt to leave nothing pending.
+type job struct {
+	via lang.Via
+	// indexers has the indexers run even where a server would be cheaper.
+	indexers bool
+	// retry includes the files that failed before.
+	retry   bool
+	passive bool
+	// only, if set, selects the files.
+	only func(*index.Entry) bool
+	// imports are indexes from elsewhere, used before anything is run.
+	imports []*imported
+	// keep, if set, is shown each index that an indexer wrote.
+	keep func(root, path string) error
+
+	mu    sync.Mutex
+	notes []string
+}
+
+func (j *job) note(text string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.notes = append(j.notes, text)
+}
+
+// pending returns the entries of a flight's language that the job is to resolve.
+func (j *job) pending(fl *flight) []*index.Entry {
+	var entries []*index.Entry
+	for _, e := range fl.snapshot.Entries() {
+		if e.Pending > 0 && e.Language == fl.Name() && (j.retry || e.Failure == "") && (j.only == nil || j.only(e)) {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// complete resolves all that is pending in a language, or stores why it cannot.
+func (e *Engine) complete(ctx context.Context, l *language, j *job) error {
+	release, err := acquire(ctx, l.bulk)
+	if err != nil {
+		return err
+	}
+	defer release()
+	for passes := 1; ; passes++ {
+		err := e.pass(ctx, l, j)
+		if !errors.Is(err, errMoved) {
+			return err
+		}
+		if j.passive || passes == mostPasses {
+			return nil
+		}
+	}
+}
+
+// pass asks each source of meanings in turn for what is still pending: imported
+// indexes, indexers, servers, and last what an index could only guess.
+func (e *Engine) pass(ctx context.Context, l *language, j *job) error {
+	fl, err := e.takeOff(l, j.passive, false)
+	if err != nil {
+		return err
+	}
+	defer fl.snapshot.Close()
+	if len(j.pending(fl)) == 0 || fl.view.Compiler == nil {
+		return nil
+	}
+	guesses := &guesses{answers: map[string]resolve.Answer{}}
+	for _, im := range j.imports {
+		if err := e.useIndex(ctx, fl, j, im, guesses); err != nil {
+			return err
+		}
+	}
+	if j.via != lang.ViaLSP && len(j.imports) == 0 {
+		if err := e.runIndexers(ctx, fl, j, guesses); err != nil {
+			return err
+		}
+	}
+	if j.via == lang.ViaSCIP {
+		if err := e.land(fl, guesses.list()); err != nil {
+			return err
+		}
+		return e.giveUp(fl, j)
+	}
+	if err := e.fill(ctx, fl, j, guesses); err != nil {
+		return err
+	}
+	return e.land(fl, guesses.list())
+}
+
+// stillPending is like [job.pending], for the store as it is now.
+func (e *Engine) stillPending(fl *flight, j *job) []*index.Entry {
+	now := *fl
+	now.snapshot = e.Store.Snapshot()
+	defer now.snapshot.Close()
+	return j.pending(&now)
+}
+
+// fill asks the servers about all that is pending, a few files at a time.
+func (e *Engine) fill(ctx context.Context, start *flight, j *job, guesses *guesses) error {
+	left := e.stillPending(start, j)
+	for total := len(left); len(left) > 0; {
+		e.Report(Progress{Stage: "resolving " + start.Name(), Done: total - len(left), Total: total})
+		if err := e.background.pause(ctx, j.passive); err != nil {
+			return err
+		}
+		moved := false
+		err := e.askServers(ctx, start.language, j.passive, func(fl *flight) (questions []resolve.Question) {
+			if moved = fl.changes != start.changes; moved {
+				return nil
+			}
+			for sites := 0; len(left) > 0 && sites < sitesPerFlight; left = left[1:] {
+				if f := fl.snapshot.File(left[0].Path); f != nil && f.Pending() > 0 {
+					q := resolve.PendingIn(f)
+					q.Same = guesses.same(f.Path)
+					questions, sites = append(questions, q), sites+len(q.Sites)
+				}
+			}
+			return questions
+		})
+		if moved {
+			return errMoved
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// giveUp stores why what no index spoke for stays pending.
+func (e *Engine) giveUp(fl *flight, j *job) error {
+	var answers []resolve.Answer
+	for _, entry := range e.stillPending(fl, j) {
+		if f := fl.snapshot.File(entry.Path); f != nil && entry.Failure == "" {
+			answers = append(answers, resolve.Answer{
+				File: f, Failure: "the SCIP index leaves out names here; run `sextant index` to have a language server fill them in",
+			})
+		}
+	}
+	return e.land(fl, answers)
+}
+
+// guesses are the verdicts from indexes that stand only where no server answers.
+type guesses struct {
+	mu      sync.Mutex
+	answers map[string]resolve.Answer
+}
+
+// take moves an answer's provisional verdicts to g; all of them if it is unverified.
+func (g *guesses) take(a resolve.Answer) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for i, v := range a.Verdicts {
+		if !v.Provisional && a.Unverified == "" {
+			continue
+		}
+		kept, ok := g.answers[a.File.Path]
+		if !ok {
+			kept = resolve.Answer{File: a.File, Verdicts: map[int]lang.Verdict{}, Unverified: a.Unverified}
+			g.answers[a.File.Path] = kept
+		}
+		if a.Unverified != "" {
+			v.Same = ""
+		}
+		if kept.Verdicts[i].State != fact.Resolved {
+			kept.Verdicts[i] = v
+		}
+		delete(a.Verdicts, i)
+	}
+}
+
+// same returns which of a file's sites an index knows to mean one thing.
+func (g *guesses) same(path string) map[int]string {
+	same := map[int]string{}
+	for i, v := range g.answers[path].Verdicts {
+		if v.Same != "" {
+			same[i] = "scip " + v.Same
+		}
+	}
+	return same
+}
+
+func (g *guesses) list() []resolve.Answer {
+	answers := make([]resolve.Answer, 0, len(g.answers))
+	for _, a := range g.answers {
+		answers = append(answers, a)
+	}
+	return answers
+}

@@ -1,0 +1,8 @@
+// Package all lists the languages.
+package all
+
+import (
+	"github.com/sextant-nav/sextant/internal/lang"
+)
+
+var languages = []lang.Language{}
