@@ -4,11 +4,8 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"log"
 	"net"
-	"runtime/debug"
 	"time"
 
 	"github.com/sextant-nav/sextant/internal/tool"
@@ -80,29 +77,17 @@ func (s *server) release() {
 	s.lastUsed = time.Now()
 }
 
-// endIfUseless ends a daemon that has no index open, or can't be trusted after a panic.
+// endIfUseless ends a daemon that has no index open.
 func (s *server) endIfUseless() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.panicked {
-		s.end(errors.New("a request panicked"))
-	} else if s.active == 0 && s.owner.opened() == nil {
+	if s.active == 0 && s.owner.opened() == nil {
 		s.end(errors.New("the index could not be opened"))
 	}
 }
 
 // answer runs a request and returns the last frame of its connection.
-func (s *server) answer(ctx context.Context, request tool.Request, progress func(tool.Progress)) (last frame) {
-	defer func() {
-		// Left to crash the daemon, the request would be repeated on each successor.
-		if p := recover(); p != nil {
-			log.Printf("panic in %s: %v\n%s", request.Op, p, debug.Stack())
-			last = frame{Response: new(tool.Failure(fmt.Errorf("internal error in %s: %v: see %s", request.Op, p, s.state.path(logName))))}
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.panicked = true
-		}
-	}()
+func (s *server) answer(ctx context.Context, request tool.Request, progress func(tool.Progress)) frame {
 	index, err := s.owner.open(progress)
 	switch {
 	case isUnwritable(err):

@@ -157,4 +157,4 @@ func exchange(ctx context.Context, conn net.Conn, message call, progress func(to
 	}
 }
 
-func isSet(value string) bool { return value == "1" }
+func isSet(value string) bool { return value != "" && value != "0" && value != "false" }

@@ -72,18 +72,6 @@ func TestDaemonThatKeepsDyingIsReported(t *testing.T) {
 	s.wantFailure(s.do("crash"), logName)
 }
 
-func TestPanicFailsOnlyItsRequest(t *testing.T) {
-	s := newSite(t)
-	first := s.pid()
-	held := s.hold(t.Context())
-	s.wantFailure(s.do("panic"), "boom")
-	s.eventually("another daemon answers", func() bool { return s.pid() != first })
-	s.touch("go-on")
-	if got := <-held; got.Output != strconv.Itoa(s.pid()) {
-		t.Errorf("got %+v", got)
-	}
-}
-
 func TestLeavingCancelsTheRequest(t *testing.T) {
 	s := newSite(t)
 	first := s.pid()

@@ -76,8 +76,6 @@ func (f *fake) Do(ctx context.Context, r tool.Request, progress func(tool.Progre
 		}
 	case "crash":
 		os.Exit(2)
-	case "panic":
-		panic("boom")
 	}
 	return tool.Response{Output: strconv.Itoa(os.Getpid())}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/toolchain"
+	"github.com/sextant-nav/sextant/internal/workspace"
 )
 
 // index is what this package needs of a workspace.
@@ -23,7 +24,7 @@ type index interface {
 
 // openIndex is a variable so that tests can provoke faults.
 var openIndex = func(o *owner, notify func(line string)) (index, error) {
-	return nil, errors.New("this build has no workspace")
+	return workspace.Open(workspace.Options{Root: o.root, Dir: o.dir, Watch: o.longLived, Notify: notify})
 }
 
 // owner opens a worktree's index for its first request, so that somebody hears what opening it has

@@ -39,7 +39,6 @@ type server struct {
 	mu       sync.Mutex
 	active   int // requests being answered
 	lastUsed time.Time
-	panicked bool
 }
 
 // Serve runs the daemon of the worktree at root. It returns when ctx is cancelled, when the daemon
