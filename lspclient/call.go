@@ -32,8 +32,12 @@ func (c *Client) Call(ctx context.Context, method string, params, result any) er
 	var answer jsonrpc2.RawMessage
 	for pause, paused := firstRetry, time.Duration(0); ; pause = min(2*pause, lastRetry) {
 		err = c.callOnce(ctx, method, encoded, &answer)
-		if !dropped(err) || paused > c.config.Timeout {
+		if !dropped(err) {
 			break
+		}
+		if paused > c.config.Timeout {
+			// Not wrapped: this is no verdict on the request, as a refusal is.
+			return fmt.Errorf("%v, again and again for %v", err, c.config.Timeout)
 		}
 		paused += pause
 		select {
@@ -59,14 +63,16 @@ func (c *Client) callOnce(ctx context.Context, method string, params any, answer
 	c.activity.waiting.Add(1)
 	defer c.activity.waiting.Add(-1)
 	err := protocol.Call(ctx, c.conn, method, params, answer)
-	if _, refused := errors.AsType[*jsonrpc2.Error](err); refused {
-		c.activity.settled.Store(true)
-		return fmt.Errorf("%s refused %s: %w", c.config.Name, method, err)
-	}
-	if err != nil {
+	refusal, _ := errors.AsType[*jsonrpc2.Error](err)
+	// These two very values, unlike a server's errors with their codes, mean that we could not read it.
+	unreadable := refusal == jsonrpc2.ErrParse || refusal == jsonrpc2.ErrInvalidRequest
+	if err != nil && refusal == nil || unreadable || c.aborted.Load() {
 		return c.broken(ctx)
 	}
 	c.activity.settled.Store(true)
+	if refusal != nil {
+		return fmt.Errorf("%s refused %s: %w", c.config.Name, method, err)
+	}
 	return nil
 }
 

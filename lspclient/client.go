@@ -22,6 +22,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -30,6 +31,10 @@ import (
 
 // DefaultTimeout is used where [Config.Timeout] is zero.
 const DefaultTimeout = 2 * time.Minute
+
+// handshakeTimeout bounds the wait for a server's first answer. Servers
+// load only after the handshake, so this can be short.
+const handshakeTimeout = 30 * time.Second
 
 // closeGrace is how long a server is given to end by itself.
 const closeGrace = 500 * time.Millisecond
@@ -75,6 +80,9 @@ type State struct {
 	Busy bool
 	// Trouble is why its answers may be thin, such as a missing standard library.
 	Trouble string
+	// Fatal, once set, ends the server as crashed, for this reason. It is for a
+	// server that lives on, answering "nothing", when its compiler has died.
+	Fatal string
 }
 
 // Client is a running language server. It is safe for concurrent use, and
@@ -84,6 +92,8 @@ type Client struct {
 	process  *process
 	conn     jsonrpc2.Conn
 	activity activity
+
+	aborted atomic.Bool
 
 	done chan struct{}
 	mu   sync.Mutex
@@ -124,9 +134,12 @@ func Start(ctx context.Context, config Config) (*Client, error) {
 	c.conn = jsonrpc2.NewConn(jsonrpc2.NewStream(c.process.pipes))
 	c.conn.Go(context.Background(), c.handle)
 	go c.supervise()
+	mute := time.AfterFunc(handshakeTimeout, func() {
+		c.abort(fmt.Errorf("%w (no handshake in %v)", ErrHung, handshakeTimeout))
+	})
+	defer mute.Stop()
 	if err := c.initialize(ctx); err != nil {
-		c.end(ErrClosed)
-		c.process.kill()
+		c.abort(ErrClosed)
 		<-c.done
 		return nil, err
 	}
@@ -200,6 +213,13 @@ func (c *Client) Err() error {
 
 // PID returns the server's process ID, which is also that of its process group.
 func (c *Client) PID() int { return c.config.Cmd.Process.Pid }
+
+// abort kills the server. No answer counts from now on.
+func (c *Client) abort(reason error) {
+	c.aborted.Store(true)
+	c.end(reason)
+	c.process.kill()
+}
 
 // end records why the server is ending, unless a reason is known already.
 func (c *Client) end(reason error) {

@@ -50,6 +50,9 @@ func serveFaults() {
 		case "garble":
 			fmt.Print("Content-Length: many\r\n\r\n")
 			time.Sleep(time.Hour)
+		case "babble":
+			fmt.Print("Content-Length: 5\r\n\r\n{oops")
+			time.Sleep(time.Hour)
 		case "reload":
 			if reloads++; reloads < 3 {
 				return nil, protocol.ErrContentModified
@@ -125,6 +128,7 @@ func TestFaultsEndEveryCall(t *testing.T) {
 	}{
 		{"crash", 0, lspclient.ErrCrashed, []string{"faulty", "exit status 3", "out of memory"}},
 		{"garble", 0, lspclient.ErrCrashed, []string{"broke the protocol"}},
+		{"babble", 0, lspclient.ErrCrashed, []string{"broke the protocol"}},
 		{"freeze", 100 * time.Millisecond, lspclient.ErrHung, []string{"silent"}},
 		{"chatter", 100 * time.Millisecond, lspclient.ErrHung, nil},
 	} {
@@ -210,6 +214,14 @@ func TestReadyFollowsNotifications(t *testing.T) {
 			t.Fatalf("got %+v, %v", state, err)
 		}
 		check(t, c.Call(t.Context(), "status", lspclient.State{Busy: true}, nil))
+	}
+}
+
+func TestNoAnswerCountsAfterAFatalState(t *testing.T) {
+	c := start(t, lspclient.Config{Loading: func(_ string, _ json.RawMessage, s *lspclient.State) { s.Fatal = "its compiler died" }})
+	err := c.Call(t.Context(), "status", nil, nil)
+	if !errors.Is(err, lspclient.ErrCrashed) || !strings.Contains(err.Error(), "its compiler died") {
+		t.Errorf("got %v", err)
 	}
 }
 

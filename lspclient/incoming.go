@@ -3,6 +3,7 @@ package lspclient
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
@@ -47,6 +48,9 @@ func (c *Client) observe(method string, params json.RawMessage) {
 	// The method's bytes belong to the connection's buffer.
 	c.config.Loading(strings.Clone(method), params, &c.state)
 	switch {
+	case c.state.Fatal != "":
+		c.abort(fmt.Errorf("%w (%s)", ErrCrashed, c.state.Fatal))
+		c.state.Busy = wasBusy
 	case wasBusy && !c.state.Busy:
 		c.activity.settled.Store(true)
 		close(c.idle)
