@@ -40,6 +40,7 @@ func (a *app) operationCommand(name string, op *tool.Op) *cobra.Command {
 	positional := slices.DeleteFunc(slices.Clone(op.Params), func(p tool.Param) bool { return !p.Positional })
 	command := &cobra.Command{
 		Use: name, Short: op.Summary, Long: describe(op.Summary, positional), Example: examples(op.Examples...),
+		Hidden:            op.Hidden,
 		Args:              func(_ *cobra.Command, words []string) error { return checkCount(op, positional, words) },
 		ValidArgsFunction: a.completePositional(positional),
 		RunE: func(command *cobra.Command, words []string) error {
@@ -122,6 +123,9 @@ func (a *app) perform(ctx context.Context, op *tool.Op, args tool.Args) error {
 	bar.clear()
 	if response.Error != nil {
 		return response.Error
+	}
+	if response.Warning != "" {
+		a.stderr.note("sextant: %s", strings.TrimSpace(response.Warning))
 	}
 	a.exit = response.Exit
 	if op.Query && !a.json {

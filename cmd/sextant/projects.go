@@ -35,9 +35,10 @@ func (p *projects) do(ctx context.Context, folders []string, request tool.Reques
 	})
 }
 
-// prepare sets indexing going, so that less is left to do at the first question.
+// prepare sets indexing going, so that less is left to do at the first question. Any request does
+// that, and status changes nothing else.
 func (p *projects) prepare(ctx context.Context, folders []string) {
-	response := p.do(ctx, folders, tool.Request{Op: "index"}, func(tool.Progress) {})
+	response := p.do(ctx, folders, tool.Request{Op: "status"}, func(tool.Progress) {})
 	if response.Error != nil && ctx.Err() == nil {
 		p.log.note("sextant: %v", response.Error)
 	}

@@ -5,7 +5,7 @@ func Ops() []*Op {
 	return []*Op{
 		callersOp, refsOp, implsOp, calleesOp, showOp,
 		statusOp, checkOp, indexOp, exportCallsOp, exportFactsOp,
-		setupOp, doctorOp, verifyOp,
+		setupOp, doctorOp, verifyOp, namesOp,
 	}
 }
 

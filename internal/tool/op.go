@@ -22,6 +22,8 @@ type Op struct {
 	// Budget is the default size of a query's answer in tokens, where it is not
 	// the usual one.
 	Budget int
+	// Hidden is set for operations that serve other programs, and that the help leaves out.
+	Hidden bool
 	// Local is set for operations that need a working tree.
 	Local bool
 	Run   func(ctx context.Context, c *Call) (Result, error)
