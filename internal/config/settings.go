@@ -27,6 +27,9 @@ type Settings struct {
 	RunRepoCode bool `toml:"run_repository_code" from:"user"`
 	// Programs maps the name of a server or indexer to the program to run in its place.
 	Programs map[string]string `toml:"programs" from:"user"`
+	// ServerTimeout is the silence, in seconds, after which a language server counts as hung. Zero
+	// leaves it to the language.
+	ServerTimeout int `toml:"server_timeout" from:"user"`
 	// Languages is keyed by a language's name, as in [languages.go].
 	Languages map[string]Language `toml:"languages"`
 

@@ -110,9 +110,10 @@ func New(c Config) (*Engine, error) {
 	snapshot := c.Store.Snapshot()
 	defer snapshot.Close()
 	e.via = lang.Via(snapshot.Note(viaNote))
+	serverTimeout := time.Duration(c.Settings.ServerTimeout) * time.Second
 	for _, l := range all.Languages() {
 		e.languages = append(e.languages, &language{
-			Language: l, turn: make(chan struct{}, 1), bulk: make(chan struct{}, 1), servers: resolve.NewServers(e.ctx),
+			Language: l, turn: make(chan struct{}, 1), bulk: make(chan struct{}, 1), servers: resolve.NewServers(e.ctx, serverTimeout),
 			mustSurvey: true, foreigners: resolve.NewForeigners(), watched: readWatches(snapshot, l.Name()),
 		})
 	}

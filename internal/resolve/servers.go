@@ -1,7 +1,9 @@
 package resolve
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,7 +26,8 @@ const (
 // asked. Only one [Servers.Resolve] may run at a time.
 type Servers struct {
 	// ctx bounds the life of the servers.
-	ctx context.Context
+	ctx     context.Context
+	timeout time.Duration
 
 	mu       sync.Mutex
 	running  map[string]*server
@@ -39,9 +42,10 @@ type failure struct {
 	until time.Time
 }
 
-// NewServers returns a set of servers that end with ctx.
-func NewServers(ctx context.Context) *Servers {
-	return &Servers{ctx: ctx, running: map[string]*server{}, failures: map[string]*failure{}}
+// NewServers returns a set of servers that end with ctx. A timeout other than
+// zero replaces each one's [lspclient.Config.Timeout].
+func NewServers(ctx context.Context, timeout time.Duration) *Servers {
+	return &Servers{ctx: ctx, timeout: timeout, running: map[string]*server{}, failures: map[string]*failure{}}
 }
 
 func (p *Servers) all() []*server {
@@ -150,6 +154,7 @@ func (p *Servers) start(view View, workspace string) (*server, error) {
 	if err != nil {
 		return nil, p.failed(workspace, err)
 	}
+	spec.Config.Timeout = cmp.Or(p.timeout, spec.Config.Timeout)
 	// The server is listed before it starts reading the disk, so that it misses no change.
 	s := newServer(spec)
 	p.mu.Lock()
@@ -188,7 +193,10 @@ func (p *Servers) failed(workspace string, err error) error {
 	if before := p.failures[workspace]; before != nil {
 		f.count += before.count
 	}
-	if f.count > freeRestarts {
+	if errors.Is(err, lspclient.ErrHung) {
+		// Each new try would cost whoever asks the whole timeout.
+		f.until = time.Now().Add(longestBackOff)
+	} else if f.count > freeRestarts {
 		f.until = time.Now().Add(min(time.Second<<min(f.count-freeRestarts-1, 10), longestBackOff))
 	}
 	p.failures[workspace] = f
@@ -202,5 +210,8 @@ func (p *Servers) succeeded(workspace string) {
 }
 
 func withRemedy(err error) error {
+	if errors.Is(err, lspclient.ErrHung) {
+		return fmt.Errorf("%w; run `sextant index` to restart it, and raise server_timeout in your own sextant.toml if it is only slow", err)
+	}
 	return fmt.Errorf("%w; ask again to restart it, or run `sextant doctor`", err)
 }
