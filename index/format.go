@@ -17,7 +17,11 @@ import (
 // of its own, so that a newer store is refused before Pebble touches it.
 const Format = 1
 
-const formatFile = "FORMAT"
+// What a store's folder holds.
+const (
+	formatFile = "FORMAT"
+	dataFolder = "data"
+)
 
 func checkFormat(disk vfs.FS, dir string) error {
 	name := disk.PathJoin(dir, formatFile)
@@ -41,7 +45,7 @@ func checkFormat(disk vfs.FS, dir string) error {
 }
 
 func writeFormat(disk vfs.FS, dir, name string) error {
-	if err := disk.MkdirAll(dir, 0o700); err != nil {
+	if err := disk.MkdirAll(disk.PathJoin(dir, dataFolder), 0o700); err != nil {
 		return err
 	}
 	f, err := disk.Create(name+".new", vfs.WriteCategoryUnspecified)
@@ -52,7 +56,18 @@ func writeFormat(disk vfs.FS, dir, name string) error {
 	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return disk.Rename(name+".new", name)
+	if err := disk.Rename(name+".new", name); err != nil {
+		return err
+	}
+	return errors.Join(syncFolder(disk, dir), syncFolder(disk, disk.PathDir(dir)))
+}
+
+func syncFolder(disk vfs.FS, dir string) error {
+	f, err := disk.OpenDir(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.Sync(), f.Close())
 }
 
 func lockError(err error) error {

@@ -74,7 +74,7 @@ func Open(dir string, o Options) (_ *Store, err error) {
 	if err := checkFormat(o.FS, dir); err != nil {
 		return nil, err
 	}
-	data := o.FS.PathJoin(dir, "data")
+	data := o.FS.PathJoin(dir, dataFolder)
 	if err := o.FS.MkdirAll(data, 0o700); err != nil {
 		return nil, err
 	}

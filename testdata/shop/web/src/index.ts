@@ -1,0 +1,1 @@
+export { CartClient as Cart, type Priced } from './client'
