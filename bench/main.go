@@ -1,0 +1,119 @@
+// Bench measures Sextant against the compilers and against codegraph, and
+// prints the tables of docs/benchmarks.md. It imports nothing of Sextant's: it
+// runs the program as a user or an agent would.
+//
+//	go run ./bench [flags] DIR...
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/sextant-nav/sextant/bench/internal/tables"
+)
+
+var errMissed = errors.New("a target was missed")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := command().ExecuteContext(ctx)
+	stop()
+	switch {
+	case errors.Is(err, errMissed):
+		os.Exit(1)
+	case err != nil:
+		os.Exit(2)
+	}
+}
+
+func command() *cobra.Command {
+	var all, chosen []string
+	for _, table := range tables.All {
+		if all = append(all, table.Name); table.Default {
+			chosen = append(chosen, table.Name)
+		}
+	}
+	var o tables.Options
+	var check bool
+	cmd := &cobra.Command{
+		Use:          "bench [flags] DIR...",
+		Short:        "Measure Sextant on repositories, against their compilers and against codegraph",
+		Args:         cobra.MinimumNArgs(1),
+		SilenceUsage: true,
+		RunE: func(cmd *cobra.Command, dirs []string) error {
+			for _, name := range chosen {
+				if !slices.Contains(all, name) {
+					return fmt.Errorf("there is no table %q: choose among %s", name, strings.Join(all, ", "))
+				}
+			}
+			if err := validate(&o, dirs); err != nil {
+				return err
+			}
+			o.Progress = cmd.ErrOrStderr()
+			missed, err := run(cmd, o, chosen, dirs)
+			if err == nil && check && missed > 0 {
+				return errMissed
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&chosen, "tables", chosen, "tables to print, among "+strings.Join(all, ", "))
+	flags.BoolVar(&check, "check", false, "exit 1 if a target is missed")
+	flags.StringVar(&o.Sextant, "sextant", "", "the program to measure (default: built from this source)")
+	flags.BoolVar(&o.Alone, "alone", false, "leave codegraph out")
+	flags.StringSliceVar(&o.Languages, "languages", nil, "go, ts or rust (default: each with a tenth of the source files)")
+	flags.StringSliceVar(&o.Exclude, "exclude", nil, "paths to remove from a copy of each repository")
+	flags.BoolVar(&o.Misses, "misses", false, "list every disagreement with its source line")
+	flags.StringSliceVar(&o.Via, "via", []string{"lsp", "auto"}, "accuracy: the routes to index by")
+	flags.StringVar(&o.Calls, "calls", "", "accuracy: score this output of 'export calls' and run no index")
+	return cmd
+}
+
+func validate(o *tables.Options, dirs []string) error {
+	if o.Calls != "" && len(dirs) > 1 {
+		return errors.New("--calls holds the edges of one repository: give one folder")
+	}
+	if o.Sextant == "" {
+		return nil
+	}
+	binary, err := exec.LookPath(o.Sextant)
+	if err != nil {
+		return fmt.Errorf("--sextant: %w", err)
+	}
+	o.Sextant, err = filepath.Abs(binary)
+	return err
+}
+
+// run prints each table as soon as it is measured, and counts the missed targets.
+func run(cmd *cobra.Command, o tables.Options, chosen, dirs []string) (missed int, err error) {
+	b, err := tables.Open(cmd.Context(), o, dirs)
+	if err != nil {
+		return 0, err
+	}
+	defer b.Close()
+	for _, table := range tables.All {
+		if !slices.Contains(chosen, table.Name) {
+			continue
+		}
+		report, err := table.Measure(cmd.Context(), b)
+		if err != nil {
+			return 0, fmt.Errorf("the %s table: %w", table.Name, err)
+		}
+		missed += report.Missed
+		if _, err := fmt.Fprintf(cmd.OutOrStdout(), "## %s\n\n%s\n", table.Title, report.Markdown()); err != nil {
+			return 0, err
+		}
+	}
+	return missed, nil
+}
