@@ -1,0 +1,80 @@
+package rust
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/lspclient"
+)
+
+// selfInHover matches the line of a hover that says what Self is at a call.
+var selfInHover = regexp.MustCompile("(?m)(?:^|, )`?Self`? = `?([^`\n]+)")
+
+// onConcreteType reports whether a use of a trait's own method is on a known type.
+// The server lands on the trait when the type is generic or dyn, but also when the
+// type's impl keeps the default method, or is derived.
+func onConcreteType(ctx context.Context, session lang.Session, f *fact.File, s *fact.Site) (bool, error) {
+	at := lang.Position(f, s.Start)
+	var hover struct {
+		Contents struct {
+			Value string `json:"value"`
+		} `json:"contents"`
+	}
+	err := session.Client().Call(ctx, "textDocument/hover", object{
+		"textDocument": object{"uri": lspclient.URI(session.Abs(f))},
+		"position":     object{"line": at.Line, "character": at.Character},
+	}, &hover)
+	if _, refused := errors.AsType[*jsonrpc2.Error](err); refused {
+		return false, nil
+	}
+	m := selfInHover.FindStringSubmatch(hover.Contents.Value)
+	return m != nil && isConcrete(m[1], f, s.Start), err
+}
+
+// isConcrete reports whether the outermost part of a type, as the server prints
+// it, is known at an offset.
+func isConcrete(typ string, f *fact.File, offset int) bool {
+	t := token.Scan(typ)
+	switch head := t.Text(0); {
+	case head == "dyn" || head == "impl" || head == "Self" || head == "<" || head == "{" || head == "_" || strings.HasPrefix(typ, "?"):
+		return false
+	case t.Kind(0) != token.Word:
+		return true
+	}
+	for i := f.Around(offset); i != fact.TopLevel; i = f.Decls[i].Parent {
+		if hasParameter(f.Decls[i].Signature, t.Text(0)) {
+			return false
+		}
+	}
+	return true
+}
+
+// hasParameter reports whether a signature declares a generic parameter.
+func hasParameter(signature, name string) bool {
+	if !strings.Contains(signature, name) {
+		return false
+	}
+	t := token.Scan(signature)
+	open := t.Find(t.All(), "fn", "impl", "trait") + 1
+	if t.Text(open-1) != "impl" {
+		open++
+	}
+	for i, end := open, t.SkipAngles(open); i < end; {
+		if (i == open || t.Text(i) == ",") && t.Text(i+1) == name {
+			return true
+		}
+		if nested := t.SkipAngles(i); i > open && nested > i {
+			i = nested
+		} else {
+			i = t.Skip(i)
+		}
+	}
+	return false
+}

@@ -1,0 +1,143 @@
+package rust
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
+)
+
+// Supers returns the trait's member that a member of an impl implements, the
+// traits of a type or an impl, or a trait's supertraits.
+func (language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
+	if sym.File == nil {
+		return nil
+	}
+	if slices.Contains(extract.SettingOf(sym.File).Unbuilt, extract.ShapeOf(sym.Decl).When) && !hasBuiltTwin(facts, sym) {
+		facts.Doubt(fact.Gap{Path: sym.File.Path, Reason: unbuilt})
+	}
+	var traits []lang.Symbol
+	switch {
+	case sym.Kind == fact.Trait:
+		traits = named(facts, sym, fact.RoleExtends)
+	case sym.Kind == fact.Impl:
+		traits = named(facts, sym, fact.RoleImplements)
+	case sym.Parent != fact.TopLevel && sym.File.Decls[sym.Parent].Kind == fact.Impl:
+		for _, trait := range named(facts, lang.DeclOf(sym.File, sym.Parent), fact.RoleImplements) {
+			traits = append(traits, facts.Symbol(trait.ID+fact.ID("::"+sym.Name)))
+		}
+		return traits
+	case sym.Kind.IsType():
+		traits = named(facts, sym, fact.RoleImplements)
+		for _, use := range facts.Uses(sym, fact.RoleImplementor) {
+			traits = append(traits, named(facts, use.Owner(), fact.RoleImplements)...)
+		}
+	}
+	traits = lang.Distinct(traits)
+	for i := 0; i < len(traits); i++ {
+		traits = lang.Distinct(append(traits, named(facts, traits[i], fact.RoleExtends)...))
+	}
+	return traits
+}
+
+func hasBuiltTwin(facts lang.Facts, sym lang.Symbol) bool {
+	return slices.ContainsFunc(facts.Declared(sym.ID), func(twin lang.Symbol) bool {
+		return !slices.Contains(extract.SettingOf(twin.File).Unbuilt, extract.ShapeOf(twin.Decl).When)
+	})
+}
+
+// named returns the traits that a declaration's header names in a role.
+func named(facts lang.Facts, sym lang.Symbol, role fact.Role) (traits []lang.Symbol) {
+	if sym.File == nil {
+		return nil
+	}
+	from, to := sym.File.SitesIn(fact.NewSpan(sym.Span.Start, cmp.Or(sym.Body, sym.Span.End)))
+	for i := from; i < to; i++ {
+		s := &sym.File.Sites[i]
+		if s.Role != role {
+			continue
+		}
+		meaning := facts.Meaning(sym.File, s)
+		for _, t := range meaning.Targets {
+			if trait := facts.Symbol(t.ID); extract.FormOf(s) != extract.Derive {
+				traits = append(traits, trait)
+			} else {
+				traits = append(traits, derivedTraits(facts, s.Name, trait)...)
+			}
+		}
+		if meaning.State == fact.Undecided {
+			facts.Doubt(fact.Gap{Path: sym.File.Path, Reason: meaning.Why})
+			traits = append(traits, traitsNamed(facts, s.Name)...)
+		}
+	}
+	return traits
+}
+
+func traitsNamed(facts lang.Facts, name string) []lang.Symbol {
+	return slices.DeleteFunc(facts.Named(name), func(s lang.Symbol) bool { return s.Kind != fact.Trait })
+}
+
+// derivedTraits returns the trait that a derive implements. By custom that has the
+// derive's name, and is in the repository if the derive is.
+func derivedTraits(facts lang.Facts, name string, derive lang.Symbol) []lang.Symbol {
+	if derive.File != nil {
+		return traitsNamed(facts, name)
+	}
+	// Two of the standard derives are in a module below their traits'.
+	return []lang.Symbol{facts.Symbol(fact.ID(strings.Replace(string(derive.ID), "::macros ", " ", 1)))}
+}
+
+// Subs returns what implements a trait's member, or a trait's impl blocks, the
+// types that derive it and its subtraits.
+func (language) Subs(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
+	_, _, path := sym.ID.Split()
+	segments := fact.SplitNamePath(path)
+	isForeign := sym.File == nil && !strings.HasPrefix(path, "<")
+	if sym.Kind == fact.Trait || isForeign && len(segments) == 1 {
+		subs := implementers(facts, sym)
+		for i := 0; i < len(subs); i++ {
+			if subs[i].Kind == fact.Trait {
+				subs = lang.Distinct(append(subs, implementers(facts, subs[i])...))
+			}
+		}
+		return subs
+	}
+	if !sym.Is(fact.Abstract) && !isForeign {
+		return nil
+	}
+	trait := facts.Symbol(fact.ID(strings.TrimSuffix(string(sym.ID), "::"+segments[len(segments)-1])))
+	var members []lang.Symbol
+	for _, impl := range implementers(facts, trait) {
+		for i, d := range impl.File.Decls {
+			if impl.Kind == fact.Impl && d.Owner == impl.ID && d.Name == sym.Name {
+				members = append(members, lang.DeclOf(impl.File, i))
+			}
+		}
+	}
+	return members
+}
+
+// implementers returns the declarations whose headers name a trait.
+func implementers(facts lang.Facts, trait lang.Symbol) (found []lang.Symbol) {
+	uses := facts.Uses(trait, fact.RoleImplements, fact.RoleExtends)
+	for _, use := range facts.Spelled(extract.Language, trait.Name, fact.RoleImplements, fact.RoleExtends) {
+		isTrait := func(s lang.Symbol) bool { return s.ID == trait.ID }
+		switch {
+		case use.State == fact.Undecided:
+			facts.Doubt(fact.Gap{Path: use.File.Path, Reason: use.Why})
+			uses = append(uses, use)
+		case extract.FormOf(use.Site) == extract.Derive && len(use.Targets) > 0 &&
+			slices.ContainsFunc(derivedTraits(facts, use.Name, facts.Symbol(use.Targets[0].ID)), isTrait):
+			uses = append(uses, use)
+		}
+	}
+	for _, use := range uses {
+		if owner := use.Owner(); owner.Kind == fact.Impl || owner.Kind.IsType() {
+			found = append(found, owner)
+		}
+	}
+	return lang.Distinct(found)
+}
