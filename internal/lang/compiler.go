@@ -39,6 +39,14 @@ type Compiler interface {
 	Interpret(ctx context.Context, session Session, f *fact.File, s *fact.Site, landings []Landing) (Verdict, error)
 }
 
+// Escalator is a [Compiler] that has costlier servers for what its first ones
+// cannot decide, such as one that needs the project built.
+type Escalator interface {
+	// Escalate names the workspace to ask about a file's sites that another left
+	// undecided, or returns "". Its verdicts replace those, and are final.
+	Escalate(workspace string, f *fact.File) string
+}
+
 // Server is how to run a language server.
 type Server struct {
 	Config lspclient.Config

@@ -122,6 +122,10 @@ func (n SymbolName) choose(symbols []lang.Symbol, preferWhole bool) []lang.Symbo
 		if !sym.Is(fact.Local) && sym.Kind != fact.Impl && sym.Kind != fact.Test && sym.Kind != fact.Module {
 			rank += 2
 		}
+		// Where a field and a method share a name, the separator tells them apart.
+		if rank *= 2; strings.Contains(n.text, "::"+sym.Name) == strings.Contains(string(sym.ID), "::"+sym.Name) && len(n.parts) > 1 {
+			rank++
+		}
 		if rank > best {
 			best, chosen = rank, nil
 		}

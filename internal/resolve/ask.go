@@ -41,6 +41,17 @@ func (p *Servers) Resolve(ctx context.Context, view View, questions []Question) 
 			}
 		}
 	}
+	p.askAll(ctx, view, parts)
+	p.escalate(ctx, view, parts)
+	answers := make([]Answer, len(questions))
+	for i, q := range questions {
+		answers[i] = join(q, asked[i])
+	}
+	return answers
+}
+
+// askAll puts each workspace's parts to its server.
+func (p *Servers) askAll(ctx context.Context, view View, parts map[string]map[int]*part) {
 	for _, workspace := range slices.Sorted(maps.Keys(parts)) {
 		var list []*part
 		for _, i := range slices.Sorted(maps.Keys(parts[workspace])) {
@@ -54,11 +65,52 @@ func (p *Servers) Resolve(ctx context.Context, view View, questions []Question) 
 			}
 		}
 	}
-	answers := make([]Answer, len(questions))
-	for i, q := range questions {
-		answers[i] = join(q, asked[i])
+}
+
+// escalate has the sites that are undecided asked again, where the compiler has
+// a better server for them.
+func (p *Servers) escalate(ctx context.Context, view View, parts map[string]map[int]*part) {
+	escalator, ok := view.Compiler.(lang.Escalator)
+	if !ok {
+		return
 	}
-	return answers
+	for _, workspace := range slices.Sorted(maps.Keys(parts)) {
+		again := map[string]map[int]*part{}
+		for i, pt := range parts[workspace] {
+			retry := &part{Question: Question{File: pt.File, Same: pt.Same}}
+			for j, site := range pt.Sites {
+				if pt.err == nil && pt.verdicts[j].State == fact.Undecided {
+					retry.Sites = append(retry.Sites, site)
+				}
+			}
+			if len(retry.Sites) == 0 {
+				continue
+			}
+			if next := escalator.Escalate(workspace, pt.File); next != "" {
+				if again[next] == nil {
+					again[next] = map[int]*part{}
+				}
+				again[next][i] = retry
+			}
+		}
+		p.askAll(ctx, view, again)
+		for _, retries := range again {
+			for i, retry := range retries {
+				parts[workspace][i].adopt(retry)
+			}
+		}
+	}
+}
+
+// adopt takes the verdicts of a part that has some of pt's sites, in their order.
+func (pt *part) adopt(retry *part) {
+	pt.err = retry.err
+	for j, n := 0, 0; pt.err == nil && n < len(retry.Sites); j++ {
+		if pt.Sites[j] == retry.Sites[n] {
+			pt.verdicts[j] = retry.verdicts[n]
+			n++
+		}
+	}
 }
 
 // part is the share of a question that goes to one workspace.

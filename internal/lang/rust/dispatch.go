@@ -3,6 +3,7 @@ package rust
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -20,7 +21,7 @@ var selfInHover = regexp.MustCompile("(?m)(?:^|, )`?Self`? = `?([^`\n]+)")
 // onConcreteType reports whether a use of a trait's own method is on a known type.
 // The server lands on the trait when the type is generic or dyn, but also when the
 // type's impl keeps the default method, or is derived.
-func onConcreteType(ctx context.Context, session lang.Session, f *fact.File, s *fact.Site) (bool, error) {
+func (l *layout) onConcreteType(ctx context.Context, session lang.Session, f *fact.File, s *fact.Site) (bool, error) {
 	at := lang.Position(f, s.Start)
 	var hover struct {
 		Contents struct {
@@ -28,7 +29,7 @@ func onConcreteType(ctx context.Context, session lang.Session, f *fact.File, s *
 		} `json:"contents"`
 	}
 	err := session.Client().Call(ctx, "textDocument/hover", object{
-		"textDocument": object{"uri": lspclient.URI(session.Abs(f))},
+		"textDocument": object{"uri": lspclient.URI(filepath.Join(l.root, f.Path))},
 		"position":     object{"line": at.Line, "character": at.Character},
 	}, &hover)
 	if _, refused := errors.AsType[*jsonrpc2.Error](err); refused {

@@ -58,7 +58,7 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 		return v, nil
 	}
 	var err error
-	v.Exact, err = onConcreteType(ctx, session, f, s)
+	v.Exact, err = l.onConcreteType(ctx, session, f, s)
 	return v, err
 }
 

@@ -60,7 +60,7 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 	cmd := l.host.Tools.Command(ctx, s.analyzer)
 	cmd.Dir = home
 	troubles, _ := json.Marshal(crates.troubles) // plain data
-	server := &lang.Server{
+	return &lang.Server{
 		Config: lspclient.Config{
 			Name: analyzer.Name, Cmd: cmd, Folders: []string{home},
 			Options: options, Settings: object{"rust-analyzer": options},
@@ -74,11 +74,7 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 			},
 		},
 		LanguageID: func(string) string { return "rust" },
-	}
-	if w.built == "" && w.build == 0 {
-		server.Fallback = func(f *fact.File, _ *fact.Site) string { return l.fallback(w, f) }
-	}
-	return server, nil
+	}, nil
 }
 
 // troubleOf returns why a server's answers about a file may be thin.
@@ -88,10 +84,11 @@ func troubleOf(session lang.Session, f *fact.File) string {
 	return troubles[f.Place.Project]
 }
 
-// fallback names the server with built code for a file, if that could know more.
-func (l *layout) fallback(w workspace, f *fact.File) string {
+// Escalate names the server with built code for a file, if that could know more.
+func (l *layout) Escalate(name string, f *fact.File) string {
 	s := l.sources[f.Path]
-	if s == nil {
+	w, err := l.workspaceNamed(name)
+	if s == nil || err != nil || w.build != 0 {
 		return ""
 	}
 	w.built = cmp.Or(s.crates[0].pkg.Workspace, ".")
