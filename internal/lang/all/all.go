@@ -3,6 +3,9 @@ package all
 
 import (
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/rust"
 )
 
-var languages = []lang.Language{}
+var languages = []lang.Language{
+	rust.New(),
+}
