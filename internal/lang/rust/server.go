@@ -24,7 +24,9 @@ func (l *layout) options(w workspace) object {
 	return object{
 		"cargo": object{
 			"target": l.builds[w.build].Target(), "cfgs": []string{},
-			"autoreload": false, "buildScripts": object{"enable": false},
+			"buildScripts": object{"enable": false},
+			// The server links its crates only on the reload that follows reading their files.
+			"autoreload": true,
 		},
 		"cfg": object{"setTest": false},
 		// Without this, an item under an attribute macro is read as it is written.
