@@ -1,0 +1,137 @@
+package golang
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/golang/deps"
+	"github.com/sextant-nav/sextant/internal/lang/golang/modules"
+	"github.com/sextant-nav/sextant/internal/lang/golang/shape"
+	"github.com/sextant-nav/sextant/internal/lang/golang/source"
+)
+
+// layout is one state of a tree's Go modules. It is a [lang.Compiler] too.
+type layout struct {
+	tree    lang.Tree
+	host    *lang.Host
+	modules *modules.Set
+	// sources lists the files of each folder.
+	sources map[string][]string
+	readers map[*modules.Root]*deps.Reader
+
+	// workspaces holds the workspace of each name that was given out.
+	workspaces sync.Map
+	// constrained holds, by folder, the files that some builds leave out.
+	constrained sync.Map
+	// symbols holds what idOfSymbol made of each SCIP symbol.
+	symbols   sync.Map
+	planner   perPass[*planner]
+	soundness perPass[func() bool]
+}
+
+var _ lang.Compiler = (*layout)(nil)
+
+func (language) Survey(tree lang.Tree, host *lang.Host) lang.Layout {
+	l := &layout{
+		tree: tree, host: host, modules: modules.Survey(tree, host),
+		sources: map[string][]string{}, readers: map[*modules.Root]*deps.Reader{},
+	}
+	for _, file := range tree.Files() {
+		if strings.HasSuffix(file, ".go") && !modules.Vendored(file) {
+			l.sources[path.Dir(file)] = append(l.sources[path.Dir(file)], file)
+		}
+	}
+	for _, m := range l.modules.All() {
+		l.readers[m.Root] = deps.NewReader(m.Root)
+	}
+	return l
+}
+
+func (l *layout) Projects() []lang.Project {
+	ignored := l.ignoredSources()
+	var projects []lang.Project
+	for _, m := range l.modules.All() {
+		watch := append(m.Root.Watch(), ignored[m.Root]...)
+		slices.Sort(watch)
+		projects = append(projects, lang.Project{Root: m.Dir, Name: m.Path, Watch: watch, Trouble: m.Trouble})
+	}
+	return projects
+}
+
+// ignoredSources lists the files that the go command compiles with a package
+// although the tree leaves them out, such as generated code that git ignores.
+func (l *layout) ignoredSources() map[*modules.Root][]string {
+	ignored := map[*modules.Root][]string{}
+	for dir, files := range l.sources {
+		root := l.modules.Of(files[0]).Root
+		for _, name := range modules.Sources(filepath.Join(l.tree.Root(), dir)) {
+			if !l.tree.Has(path.Join(dir, name)) {
+				ignored[root] = append(ignored[root], filepath.Join(l.tree.Root(), dir, name))
+			}
+		}
+	}
+	return ignored
+}
+
+func (l *layout) Place(file string) (fact.Place, bool) {
+	m := l.modules.Of(file)
+	if m == nil || modules.Vendored(file) {
+		return fact.Place{}, false
+	}
+	dir := path.Dir(file)
+	place := fact.Place{Project: m.Dir, Container: m.Container(dir), Inputs: m.Root.Inputs}
+	if tags := l.host.Settings.Languages[shape.Language].Tags; len(tags) > 0 {
+		place.Inputs = fact.Hash(place.Inputs, strings.Join(tags, ","))
+	}
+	var otherPaths []string
+	if importPath := m.ImportPath(dir); importPath != place.Container {
+		otherPaths = append(otherPaths, importPath)
+	}
+	for _, alias := range m.Aliases {
+		otherPaths = append(otherPaths, path.Join(alias, m.Rel(dir)))
+	}
+	place.Detail = strings.Join(otherPaths, " ")
+	return place, true
+}
+
+func (l *layout) Extract(f *fact.File) { source.Extract(f) }
+
+func (l *layout) Foreign(file, text string) *fact.File {
+	if !strings.HasSuffix(file, ".go") {
+		return nil
+	}
+	f := &fact.File{Path: file, Language: shape.Language, Source: text}
+	f.Place.Container = l.modules.ContainerOf(filepath.Dir(file))
+	source.Extract(f)
+	return &fact.File{Path: file, Language: f.Language, Place: f.Place, Source: text, Decls: f.Decls}
+}
+
+// rootOf returns what the go command loads a file with. It is nil for a file
+// from before the last survey whose module has gone.
+func (l *layout) rootOf(f *fact.File) *modules.Root {
+	if m := l.modules.At(f.Place.Project); m != nil {
+		return m.Root
+	}
+	return nil
+}
+
+// perPass holds a value that is derived from one state of the facts.
+type perPass[T any] struct {
+	mu    sync.Mutex
+	from  lang.Declarations
+	value T
+}
+
+func (p *perPass[T]) get(in lang.Declarations, derive func() T) T {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.from != in {
+		p.from, p.value = in, derive()
+	}
+	return p.value
+}

@@ -1,0 +1,122 @@
+package golang
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/golang/modules"
+	"github.com/sextant-nav/sextant/internal/lang/golang/source"
+	"github.com/sextant-nav/sextant/internal/toolchain"
+)
+
+// scipGo is never taken from PATH: its symbols differ between versions.
+var scipGo = toolchain.Tool{
+	Name: "scip-go", Version: "v0.2.9", Go: "github.com/scip-code/scip-go/cmd/scip-go", Probe: []string{"--version"}, Private: true,
+}
+
+func (l *layout) Indexers(files []*fact.File) []lang.Indexer {
+	byRoot := map[string][]*fact.File{}
+	for _, f := range files {
+		if root := l.rootOf(f); root != nil && !source.Unlisted(l.modules.At(f.Place.Project).Rel(f.Path)) {
+			byRoot[root.Name] = append(byRoot[root.Name], f)
+		}
+	}
+	var indexers []lang.Indexer
+	for _, name := range slices.Sorted(maps.Keys(byRoot)) {
+		root, files := l.modules.Root(name), byRoot[name]
+		// For a module outside its folder, scip-go asks that module's host where it is kept.
+		if root.Sprawls() {
+			continue
+		}
+		indexers = append(indexers, lang.Indexer{
+			Name: scipGo.Name, Root: root.Dir, Files: files,
+			Cheaper: func(ctx context.Context) bool { return l.worthIndexing(ctx, root, files) },
+			Run:     func(ctx context.Context, output string) error { return l.runIndexer(ctx, root, output) },
+		})
+	}
+	return indexers
+}
+
+func (l *layout) runIndexer(ctx context.Context, root *modules.Root, output string) error {
+	if err := root.Check(); err != nil {
+		return err
+	}
+	program, err := l.host.Tools.Ensure(ctx, scipGo)
+	if err != nil {
+		return err
+	}
+	// Versions are no part of an ID, and implementations are joined from facts.
+	args := []string{
+		"index", "--quiet", "--skip-implementations", "--output", output, "--module-root", root.Abs(),
+		"--module-path", root.Members[0].Path, "--module-version", "v0", "--go-version", "go1",
+	}
+	for _, m := range root.Members {
+		args = append(args, filepath.Join(l.tree.Root(), m.Dir, "..."))
+	}
+	defer root.Forget()
+	return lang.RunTool(scipGo.Name, root.Command(ctx, root.Env().Build, program.Path, args...))
+}
+
+// The bounds within which scip-go is tried.
+const (
+	// fewestSites is about what gopls answers in the time scip-go takes to start.
+	fewestSites = 2000
+	// samples is how many packages show whether the build cache is warm.
+	samples = 4
+)
+
+// worthIndexing reports whether scip-go would beat gopls. It has the go command
+// compile every dependency, so it does only when that is done already.
+func (l *layout) worthIndexing(ctx context.Context, root *modules.Root, files []*fact.File) bool {
+	sites := 0
+	for _, f := range files {
+		sites += len(f.Sites)
+	}
+	if sites < fewestSites || root.Env().Err != nil {
+		return false
+	}
+	sample := sampleImports(root, files)
+	if len(sample) == 0 {
+		return true
+	}
+	args := append([]string{"list", "-e", "-f", "{{if or .Stale .Incomplete}}cold{{end}}", "--"}, sample...)
+	output, err := root.Command(ctx, root.Env().Build, "go", args...).Output()
+	return err == nil && !strings.Contains(string(output), "cold")
+}
+
+// sampleImports picks the dependencies that most files import. Other modules'
+// packages come first, since any project warms the standard library's.
+func sampleImports(root *modules.Root, files []*fact.File) []string {
+	importers := map[string]int{}
+	for _, f := range files {
+		for _, i := range f.Imports {
+			if f.Structure == "" && !f.Test {
+				importers[i.Module]++
+			}
+		}
+	}
+	weight := func(importPath string) int {
+		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") {
+			return importers[importPath] + len(files)
+		}
+		return importers[importPath]
+	}
+	var sample []string
+	for _, importPath := range slices.SortedFunc(maps.Keys(importers), func(a, b string) int {
+		return cmp.Or(weight(b)-weight(a), cmp.Compare(a, b))
+	}) {
+		if len(sample) == samples {
+			break
+		}
+		if pkg, ok := root.Locate(importPath); ok && pkg.Dir == "" && importPath != "unsafe" {
+			sample = append(sample, importPath)
+		}
+	}
+	return sample
+}
