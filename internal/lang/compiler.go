@@ -19,7 +19,9 @@ type Compiler interface {
 	// Workspaces names the servers to ask about a site: usually one. Where a
 	// site can mean different things in different builds there are more, and its
 	// meaning is the union of their answers. A name may be any text that tells
-	// Server what to start; a server lives on while its name is in use.
+	// Server what to start; a server lives on while its name is in use. With no
+	// name, Interpret is given no landings and no client. Two values of in are
+	// equal when they hold the same facts.
 	Workspaces(in Declarations, f *fact.File, s *fact.Site) []string
 	// Server installs and describes the server for a workspace.
 	Server(ctx context.Context, workspace string) (*Server, error)

@@ -37,6 +37,8 @@ type Facts interface {
 	// Members returns the declarations whose Owner is the given one, in the
 	// repository or in files' Foreign.
 	Members(owner fact.ID) []Symbol
+	// Needing returns the files whose [fact.File.Needs] hold a key.
+	Needing(key string) []*fact.File
 	// Meaning returns what a site means.
 	Meaning(f *fact.File, s *fact.Site) fact.Meaning
 	// Uses returns the sites that mean a symbol, under any spelling. With roles

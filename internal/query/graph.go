@@ -81,6 +81,17 @@ func (g *Graph) Members(owner fact.ID) []lang.Symbol {
 	return slices.Clone(g.members[owner])
 }
 
+// Needing returns the files whose Needs hold a key.
+func (g *Graph) Needing(key string) []*fact.File {
+	var files []*fact.File
+	for _, path := range g.Paths(index.Dependents, key) {
+		if f := g.File(path); f != nil {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
 // Files yields all files in the order of their paths.
 func (g *Graph) Files() iter.Seq[*fact.File] {
 	return func(yield func(*fact.File) bool) {

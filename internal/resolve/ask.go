@@ -25,10 +25,14 @@ const inFlight = 32
 func (p *Servers) Resolve(ctx context.Context, view View, questions []Question) []Answer {
 	// parts[w][i] is what workspace w is asked of question i.
 	parts := map[string]map[int]*part{}
-	asked := make([][]*part, len(questions))
+	asked, unasked := make([][]*part, len(questions)), make([][]int, len(questions))
 	for i, q := range questions {
 		for _, site := range q.Sites {
-			for rank, workspace := range view.Compiler.Workspaces(view, q.File, &q.File.Sites[site]) {
+			workspaces := view.Compiler.Workspaces(view, q.File, &q.File.Sites[site])
+			if len(workspaces) == 0 {
+				unasked[i] = append(unasked[i], site)
+			}
+			for rank, workspace := range workspaces {
 				if parts[workspace] == nil {
 					parts[workspace] = map[int]*part{}
 				}
@@ -45,9 +49,20 @@ func (p *Servers) Resolve(ctx context.Context, view View, questions []Question) 
 	p.escalate(ctx, view, parts)
 	answers := make([]Answer, len(questions))
 	for i, q := range questions {
-		answers[i] = join(q, asked[i])
+		answers[i] = join(q, append(asked[i], unaided(ctx, view, q, unasked[i])))
 	}
 	return answers
+}
+
+// unaided has the language say what it can of sites for which it names no server.
+// They are to it like those that an empty index lacks.
+func unaided(ctx context.Context, view View, q Question, sites []int) *part {
+	pt := &part{Question: Question{File: q.File, Sites: sites}, verdicts: make([]lang.Verdict, len(sites))}
+	session := &scipSession{View: view, index: &SCIP{}}
+	for j := 0; j < len(sites) && pt.err == nil; j++ {
+		pt.verdicts[j], pt.err = interpret(ctx, view.Compiler, session, q.File, &q.File.Sites[sites[j]], nil)
+	}
+	return pt
 }
 
 // askAll puts each workspace's parts to its server.

@@ -3,9 +3,11 @@ package all
 
 import (
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/golang"
 	"github.com/sextant-nav/sextant/internal/lang/rust"
 )
 
 var languages = []lang.Language{
+	golang.New(),
 	rust.New(),
 }

@@ -58,7 +58,7 @@ func (l *layout) Projects() []lang.Project {
 	for _, m := range l.modules.All() {
 		watch := append(m.Root.Watch(), ignored[m.Root]...)
 		slices.Sort(watch)
-		projects = append(projects, lang.Project{Root: m.Dir, Name: m.Path, Watch: watch, Trouble: m.Trouble})
+		projects = append(projects, lang.Project{Root: m.Dir, Name: m.Path, Watch: watch, Build: m.Root.Steering(), Trouble: m.Trouble})
 	}
 	return projects
 }

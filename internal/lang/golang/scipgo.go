@@ -65,8 +65,9 @@ func (l *layout) runIndexer(ctx context.Context, root *modules.Root, output stri
 
 // The bounds within which scip-go is tried.
 const (
-	// fewestSites is about what gopls answers in the time scip-go takes to start.
-	fewestSites = 2000
+	// leastSource is in bytes. Below it gopls is done as soon, and is then running
+	// for the first edit.
+	leastSource = 50_000
 	// samples is how many packages show whether the build cache is warm.
 	samples = 4
 )
@@ -74,11 +75,11 @@ const (
 // worthIndexing reports whether scip-go would beat gopls. It has the go command
 // compile every dependency, so it does only when that is done already.
 func (l *layout) worthIndexing(ctx context.Context, root *modules.Root, files []*fact.File) bool {
-	sites := 0
+	size := 0
 	for _, f := range files {
-		sites += len(f.Sites)
+		size += len(f.Source)
 	}
-	if sites < fewestSites || root.Env().Err != nil {
+	if size < leastSource || root.Env().Err != nil {
 		return false
 	}
 	sample := sampleImports(root, files)
@@ -95,10 +96,11 @@ func (l *layout) worthIndexing(ctx context.Context, root *modules.Root, files []
 func sampleImports(root *modules.Root, files []*fact.File) []string {
 	importers := map[string]int{}
 	for _, f := range files {
+		if f.Test || !root.Env().Build.Includes(source.HeaderOf(f).Constraint) {
+			continue
+		}
 		for _, i := range f.Imports {
-			if f.Structure == "" && !f.Test {
-				importers[i.Module]++
-			}
+			importers[i.Module]++
 		}
 	}
 	weight := func(importPath string) int {

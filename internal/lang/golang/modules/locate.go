@@ -230,17 +230,39 @@ func sourcesUnder(root string) []string {
 	return found
 }
 
-// assumedCache finds the module cache as the go command would, without running it.
+// assumedCache finds the module cache as the go command would.
 func (r *Root) assumedCache() string {
-	getenv := r.host.Tools.Getenv
 	home, _ := os.UserHomeDir()
+	setting := r.settings()
+	gopath, _, _ := strings.Cut(setting("GOPATH"), string(filepath.ListSeparator))
+	return cmp.Or(setting("GOMODCACHE"), filepath.Join(cmp.Or(gopath, filepath.Join(cmp.Or(setting("HOME"), home), "go")), "pkg", "mod"))
+}
+
+// Steering lists the user's settings that change the default build.
+func (r *Root) Steering() string {
+	var set []string
+	setting := r.settings()
+	for _, key := range []string{"GOOS", "GOARCH", "CGO_ENABLED", "GOEXPERIMENT"} {
+		if value := setting(key); value != "" {
+			set = append(set, key+"="+value)
+		}
+	}
+	for flag := range strings.FieldsSeq(setting("GOFLAGS")) {
+		if strings.HasPrefix(strings.TrimLeft(flag, "-"), "tags=") {
+			set = append(set, flag)
+		}
+	}
+	return strings.Join(set, " ")
+}
+
+// settings reads what "go env" would print, without running it.
+func (r *Root) settings() func(key string) string {
+	getenv := r.host.Tools.Getenv
 	config, _ := os.UserConfigDir()
 	saved, _ := os.ReadFile(cmp.Or(getenv("GOENV"), filepath.Join(config, "go", "env"))) // by "go env -w"
-	setting := func(key string) string {
+	return func(key string) string {
 		_, rest, _ := strings.Cut("\n"+string(saved), "\n"+key+"=")
 		value, _, _ := strings.Cut(rest, "\n")
 		return cmp.Or(getenv(key), value)
 	}
-	gopath, _, _ := strings.Cut(setting("GOPATH"), string(filepath.ListSeparator))
-	return cmp.Or(setting("GOMODCACHE"), filepath.Join(cmp.Or(gopath, filepath.Join(cmp.Or(getenv("HOME"), home), "go")), "pkg", "mod"))
 }
