@@ -28,6 +28,10 @@ const (
 	Renames Table = 'r'
 	// Dependents lead from a key of [fact.File.Needs] to the files that need it.
 	Dependents Table = 'i'
+	// Words lead from a stemmed word to the declarations that have it; see [Posting.Fields].
+	Words Table = 'w'
+	// Outlines have one key a file, whose value is an [Outline].
+	Outlines Table = 'o'
 )
 
 // The keys that are not derived: one of these bytes, and a path or a name.
@@ -74,6 +78,7 @@ func (ts terms) syntaxTerms(f *fact.File) {
 	for _, key := range f.Needs {
 		ts.add(Dependents, key)
 	}
+	ts.wordTerms(f)
 }
 
 // meaningTerms adds the keys that can change when a file is resolved.
