@@ -187,7 +187,7 @@ func (b *builder) finish() (*Index, error) {
 	}
 	for _, path := range slices.Sorted(maps.Keys(inside)) {
 		doc := inside[path]
-		doc.Encoding = cmp.Or(doc.Encoding, defaultEncoding(index.Tool))
+		doc.Encoding = cmp.Or(doc.Encoding, DefaultEncoding(index.Tool))
 		doc.Occurrences, doc.Symbols = sortOccurrences(doc.Occurrences), sortSymbols(doc.Symbols)
 		index.Documents = append(index.Documents, doc)
 	}
@@ -240,7 +240,8 @@ func fold[T any](items []T, order func(a, b T) int, join func(kept *T, repeat T)
 // run on JavaScript, the JVM or .NET, whose strings count UTF-16 units.
 var byteCounting = []string{"scip-go", "rust-analyzer", "scip-clang", "scip-ruby"}
 
-func defaultEncoding(tool string) Encoding {
+// DefaultEncoding returns the encoding that an indexer means when a document names none.
+func DefaultEncoding(tool string) Encoding {
 	if slices.Contains(byteCounting, tool) {
 		return UTF8
 	}

@@ -30,7 +30,7 @@ type job struct {
 	only func(*index.Entry) bool
 	// imports are indexes from elsewhere, used before anything is run.
 	imports []*imported
-	// keep, if set, is shown each index that an indexer wrote.
+	// keep, if set, is shown each SCIP index that is used.
 	keep func(root, path string) error
 
 	mu    sync.Mutex

@@ -62,12 +62,18 @@ func (e *Engine) readImport(ctx context.Context, file, commit string, j *job) (*
 	defer e.mu.Unlock()
 	snapshot := e.Store.Snapshot()
 	defer snapshot.Close()
-	im := &imported{SCIP: resolve.NewSCIP(ix, e.rootOf(ix, file, snapshot)), changes: map[*language]int{}, unverified: map[string]string{}}
+	root := e.rootOf(ix, file, snapshot)
+	im := &imported{SCIP: resolve.NewSCIP(ix, root), changes: map[*language]int{}, unverified: map[string]string{}}
 	fit := im.Check(lang.NewStored(snapshot))
 	if len(fit.Fitting) == 0 {
 		return nil, &RefusedError{file, fmt.Errorf(
 			"none of its %d documents fits a source here (%s): it is outdated or of another repository; make it again from this tree",
 			len(ix.Documents), some(slices.Concat(fit.Stale, fit.Unknown, ix.Outside)))}
+	}
+	if j.keep != nil {
+		if err := j.keep(root, file); err != nil {
+			return nil, err
+		}
 	}
 	name := filepath.Base(file)
 	gone := slices.DeleteFunc(fit.Unknown, func(path string) bool {

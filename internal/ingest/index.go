@@ -23,7 +23,7 @@ type IndexOptions struct {
 	Indexers bool
 	// Only, if set, selects the files to resolve.
 	Only func(*index.Entry) bool
-	// Keep, if set, is shown each index that an indexer wrote, with the folder
+	// Keep, if set, is shown each SCIP index that is used, with the folder
 	// at which its paths start, before the file is deleted. Calls may overlap.
 	Keep func(root, path string) error
 }

@@ -42,7 +42,8 @@ type Counts struct {
 	Undecided int `json:"undecided"`
 }
 
-func (c *Counts) add(e *index.Entry) {
+// Add counts a file.
+func (c *Counts) Add(e *index.Entry) {
 	c.Files++
 	c.Lines += e.Lines
 	c.Symbols += e.Decls
@@ -96,8 +97,8 @@ func status(ctx context.Context, c *Call, notes []string) (Result, error) {
 			if projects[key] == nil {
 				projects[key] = &ProjectStatus{Language: e.Language, Root: e.Place.Project}
 			}
-			projects[key].add(e)
-			s.add(e)
+			projects[key].Add(e)
+			s.Add(e)
 			for _, gap := range g.FileGaps(e) {
 				g.Doubt(gap)
 			}

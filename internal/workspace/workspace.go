@@ -151,10 +151,15 @@ func (w *Workspace) Busy() bool {
 	return e != nil && e.Busy()
 }
 
+// Listen has progress told of all work until the returned function is called. It must not block.
+func (w *Workspace) Listen(progress func(tool.Progress)) (stop func()) {
+	return w.listeners.add(progress)
+}
+
 // Do answers a request. Progress may be nil, and must not block.
 func (w *Workspace) Do(ctx context.Context, request tool.Request, progress func(tool.Progress)) tool.Response {
 	if progress != nil {
-		defer w.listeners.add(progress)()
+		defer w.Listen(progress)()
 	}
 	response, used, err := w.run(ctx, request)
 	if errors.Is(err, index.ErrCorrupt) {

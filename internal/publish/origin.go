@@ -1,0 +1,73 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/sextant-nav/sextant/internal/worktree"
+)
+
+// Origin says what a checkout is of. What cannot be told is empty.
+type Origin struct {
+	// Repository is like "github.com/org/name".
+	Repository string
+	Commit     string
+	Branch     string
+	// Ancestors are the commits before it that the checkout has, nearest first.
+	Ancestors []string
+	// Time is the commit's, in seconds since 1970.
+	Time string
+	// Dirty is set when tracked files differ from the commit.
+	Dirty bool
+}
+
+const mostAncestors = 100
+
+// FindOrigin asks GitHub Actions, GitLab CI and git. The commit is git's where
+// there is one, since a job may check out another than the one that started it.
+func FindOrigin(ctx context.Context, root string, getenv func(string) string) Origin {
+	git := func(args ...string) string {
+		out, err := worktree.GitCommand(ctx, root, args...).Output()
+		if err != nil {
+			return ""
+		}
+		return strings.TrimSpace(string(out))
+	}
+	var o Origin
+	switch {
+	case getenv("GITHUB_REPOSITORY") != "":
+		o.Repository = RepositoryName(cmp.Or(getenv("GITHUB_SERVER_URL"), "https://github.com") + "/" + getenv("GITHUB_REPOSITORY"))
+		o.Commit, o.Branch = getenv("GITHUB_SHA"), getenv("GITHUB_HEAD_REF")
+		if branch, ok := strings.CutPrefix(getenv("GITHUB_REF"), "refs/heads/"); ok {
+			o.Branch = branch
+		} else if getenv("GITHUB_REF") == "" && getenv("GITHUB_REF_TYPE") != "tag" {
+			o.Branch = cmp.Or(o.Branch, getenv("GITHUB_REF_NAME"))
+		}
+	case getenv("CI_PROJECT_PATH") != "" || getenv("CI_PROJECT_URL") != "":
+		o.Repository = RepositoryName(cmp.Or(getenv("CI_PROJECT_URL"), cmp.Or(getenv("CI_SERVER_HOST"), "gitlab.com")+"/"+getenv("CI_PROJECT_PATH")))
+		o.Commit, o.Branch = getenv("CI_COMMIT_SHA"), cmp.Or(getenv("CI_COMMIT_BRANCH"), getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"))
+	default:
+		first, _, _ := strings.Cut(git("remote"), "\n")
+		o.Repository = RepositoryName(cmp.Or(git("config", "remote.origin.url"), git("config", "remote."+first+".url")))
+		o.Branch = git("symbolic-ref", "--quiet", "--short", "HEAD")
+	}
+	if commits := strings.Fields(git("rev-list", "-n", strconv.Itoa(mostAncestors+1), "HEAD", "--")); len(commits) > 0 {
+		o.Commit, o.Ancestors = commits[0], commits[1:]
+		o.Time = git("show", "--no-patch", "--format=%ct", "HEAD")
+		o.Dirty = git("status", "--porcelain", "--untracked-files=no") != ""
+	}
+	return o
+}
+
+// RepositoryName returns the host and path of a git remote, without credentials.
+func RepositoryName(remote string) string {
+	if u, err := url.Parse(remote); err == nil && u.Host != "" {
+		remote = u.Hostname() + u.Path
+	} else if host, path, ok := strings.Cut(remote, ":"); ok && !strings.Contains(host, "/") {
+		remote = host[strings.LastIndexByte(host, '@')+1:] + "/" + strings.TrimLeft(path, "/")
+	}
+	return strings.TrimSuffix(strings.Trim(remote, "/"), ".git")
+}
