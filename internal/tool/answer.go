@@ -178,7 +178,11 @@ func isUnder(path, folder string) bool {
 
 // scope returns the folder or file that the call's "in" names; "." without one.
 func (c *Call) scope(g *query.Graph) (string, error) {
-	given := c.Args.String("in")
+	return c.place(g, c.Args.String("in"))
+}
+
+// place returns the folder or file that a path or a sub-project's name stands for.
+func (c *Call) place(g *query.Graph, given string) (string, error) {
 	in, err := c.relative(given)
 	if err != nil || in == "." {
 		return in, err

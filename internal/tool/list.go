@@ -4,6 +4,7 @@ package tool
 func Ops() []*Op {
 	return []*Op{
 		callersOp, refsOp, implsOp, calleesOp, showOp,
+		searchOp, grepOp, mapOp,
 		statusOp, checkOp, indexOp, exportCallsOp, exportFactsOp,
 		setupOp, doctorOp, verifyOp, namesOp,
 	}
@@ -11,5 +12,5 @@ func Ops() []*Op {
 
 // MCPTools returns the tools that agents see.
 func MCPTools() []*MCPTool {
-	return []*MCPTool{callersTool, traceTool, showTool, statusTool}
+	return []*MCPTool{callersTool, traceTool, showTool, searchTool, grepTool, mapTool, statusTool}
 }

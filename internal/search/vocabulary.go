@@ -1,0 +1,52 @@
+package search
+
+import (
+	_ "embed"
+	"strings"
+	"sync"
+
+	"github.com/sextant-nav/sextant/internal/words"
+)
+
+// The words by which a query says what sort of declaration it wants.
+var (
+	testWords      = words.Set("test spec benchmark fuzz")
+	generatedWords = words.Set("generated protobuf")
+	typeWords      = words.Set("struct class interface trait enum typedef")
+	routeWords     = words.Set("route endpoint")
+)
+
+// vagueWords frame a question, and say little of its subject.
+var vagueWords = words.Set(`
+	about actually after all already also another any anything back become before between both code come decide
+	define each else every figure function get go going happen implement implemented inside just know like live
+	logic look make many method more much need off once one only other out over own part place put really responsible
+	same say see some someone something still sure take tell thing through turn up use using via want way without work`)
+
+//go:embed synonyms.txt
+var synonymTable string
+
+type synonym struct {
+	term string
+	// isSame is set for another way to write the same word.
+	isSame bool
+}
+
+// synonyms maps terms to those that can stand for them.
+var synonyms = sync.OnceValue(func() map[string][]synonym {
+	table := map[string][]synonym{}
+	for line := range strings.Lines(synonymTable) {
+		fields := strings.Fields(line)
+		if len(fields) < 3 || fields[0] == "#" {
+			continue
+		}
+		for _, from := range fields[1:] {
+			for _, to := range fields[1:] {
+				if from, to := words.Term(from), words.Term(to); from != to {
+					table[from] = append(table[from], synonym{to, fields[0] == "="})
+				}
+			}
+		}
+	}
+	return table
+})
