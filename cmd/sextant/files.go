@@ -39,9 +39,6 @@ func (f *fileArguments) resolve(op *tool.Op, args tool.Args) (err error) {
 }
 
 func (f *fileArguments) path(name string) (string, error) {
-	if tool.IsURL(name) {
-		return name, nil
-	}
 	switch {
 	case name == "" || strings.Contains(name, "://"):
 		return name, nil

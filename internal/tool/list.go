@@ -5,7 +5,7 @@ func Ops() []*Op {
 	return []*Op{
 		callersOp, refsOp, implsOp, calleesOp, showOp,
 		searchOp, grepOp, mapOp,
-		statusOp, checkOp, indexOp, exportCallsOp, exportFactsOp,
+		statusOp, checkOp, indexOp, pullOp, exportCallsOp, exportFactsOp,
 		setupOp, doctorOp, verifyOp, namesOp,
 	}
 }

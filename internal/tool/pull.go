@@ -58,15 +58,15 @@ func adopt(ctx context.Context, c *Call, name string, parts []*bundle.Bundle) (R
 	return status(ctx, c, append([]string{fmt.Sprintf("pulled %s%s; %d had to be read from the tree", count(b.Files, "file"), of, differing)}, notes...))
 }
 
-// IsURL reports whether an argument that may name a file is a web address.
-func IsURL(text string) bool {
+// isURL reports whether an argument that may name a file is a web address.
+func isURL(text string) bool {
 	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
 }
 
 // fetchBundle also returns a name for the source that is safe to print: a URL
 // may hold a password or a signature.
 func fetchBundle(ctx context.Context, from string) (b *bundle.Bundle, name string, err error) {
-	if !IsURL(from) {
+	if !isURL(from) {
 		if b, err = bundle.Load(from); err != nil {
 			err = &ingest.RefusedError{Path: from, Err: err}
 		}
