@@ -44,9 +44,9 @@ type Compiler interface {
 // Escalator is a [Compiler] that has costlier servers for what its first ones
 // cannot decide, such as one that needs the project built.
 type Escalator interface {
-	// Escalate names the workspace to ask about a file's sites that another left
-	// undecided, or returns "". Its verdicts replace those, and are final.
-	Escalate(workspace string, f *fact.File) string
+	// Escalate names the workspace to ask about a site that another left
+	// undecided, or returns "". Its verdict replaces that one, and is final.
+	Escalate(workspace string, f *fact.File, s *fact.Site) string
 }
 
 // Server is how to run a language server.

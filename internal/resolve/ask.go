@@ -92,20 +92,21 @@ func (p *Servers) escalate(ctx context.Context, view View, parts map[string]map[
 	for _, workspace := range slices.Sorted(maps.Keys(parts)) {
 		again := map[string]map[int]*part{}
 		for i, pt := range parts[workspace] {
-			retry := &part{Question: Question{File: pt.File, Same: pt.Same}}
 			for j, site := range pt.Sites {
-				if pt.err == nil && pt.verdicts[j].State == fact.Undecided {
-					retry.Sites = append(retry.Sites, site)
+				if pt.err != nil || pt.verdicts[j].State != fact.Undecided {
+					continue
 				}
-			}
-			if len(retry.Sites) == 0 {
-				continue
-			}
-			if next := escalator.Escalate(workspace, pt.File); next != "" {
+				next := escalator.Escalate(workspace, pt.File, &pt.File.Sites[site])
+				if next == "" {
+					continue
+				}
 				if again[next] == nil {
 					again[next] = map[int]*part{}
 				}
-				again[next][i] = retry
+				if again[next][i] == nil {
+					again[next][i] = &part{Question: Question{File: pt.File, Same: pt.Same}}
+				}
+				again[next][i].Sites = append(again[next][i].Sites, site)
 			}
 		}
 		p.askAll(ctx, view, again)
@@ -119,7 +120,7 @@ func (p *Servers) escalate(ctx context.Context, view View, parts map[string]map[
 
 // adopt takes the verdicts of a part that has some of pt's sites, in their order.
 func (pt *part) adopt(retry *part) {
-	pt.err = retry.err
+	pt.err = cmp.Or(pt.err, retry.err)
 	for j, n := 0, 0; pt.err == nil && n < len(retry.Sites); j++ {
 		if pt.Sites[j] == retry.Sites[n] {
 			pt.verdicts[j] = retry.verdicts[n]

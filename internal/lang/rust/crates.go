@@ -22,6 +22,9 @@ type crate struct {
 	// uses are the tree's crates that it depends on directly.
 	uses        []*crate
 	runsInBuild bool
+	// hasGeneratedCode is set when it, or a library of the tree that it uses, has
+	// items that a procedural macro or a build script makes.
+	hasGeneratedCode bool
 }
 
 // key names the crate among files' Provides and Needs.
@@ -69,6 +72,7 @@ func (l *layout) findCrates() {
 		}
 	}
 	l.linkCrates()
+	l.markGeneratedCode()
 }
 
 func rootRank(file string, named map[string]bool) int {

@@ -9,22 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sextant-nav/sextant/internal/lang/rust/cargo"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cfg"
-)
-
-// mostResolved bounds the Cargo workspaces whose dependencies one server loads.
-// The smaller ones beyond it get theirs from a server of their own.
-const mostResolved = 6
-
-// The reasons for which a server's answers may be thin. They are stored in facts,
-// so they hold nothing of this machine.
-const (
-	noDependencies = "cargo could not get the dependencies of this code; run `cargo fetch` in its package"
-	notBuilt       = "a build script or procedural macro that this code may need did not build; run `cargo check` in its package"
-	notAllowed     = "the name may come from a build script or procedural macro, and run_repository_code is off"
 )
 
 // project is the description of crates that rust-analyzer reads.
@@ -58,15 +45,6 @@ type projectDep struct {
 	Name  string `json:"name"`
 }
 
-// resolved is what cargo said of one workspace.
-type resolved struct {
-	packages map[string]*cargo.ResolvedPackage // by ID
-	nodes    map[string]*cargo.Node
-	ids      map[string]string // by absolute folder
-	products map[string]*cargo.Product
-	trouble  string
-}
-
 // grapher builds a project.
 type grapher struct {
 	*layout
@@ -87,80 +65,23 @@ func (l *layout) describe(ctx context.Context, s *sysroot, w workspace) (*projec
 	if err != nil {
 		return nil, err
 	}
-	wanted := slices.DeleteFunc(slices.Clone(l.crates), func(c *crate) bool {
-		return c.scope() != w.scope || w.built != "" && w.built != cmp.Or(c.pkg.Workspace, ".")
-	})
 	g := grapher{
 		layout: l, build: l.builds[w.build], oneRoot: l.sharesSources(), numbers: map[string]int{}, libraries: map[string]*crate{},
 		project:  &project{Sysroot: s.dir, SysrootSrc: library, troubles: map[string]string{}},
-		resolved: l.resolve(ctx, s, w, wanted),
+		resolved: l.resolve(ctx, s, w),
 	}
 	for _, c := range l.crates {
 		if c.Kind == cargo.Library {
 			g.libraries[filepath.Join(l.root, c.pkg.Dir)] = c
 		}
 	}
-	for _, c := range wanted {
+	for _, c := range l.cratesOf(w) {
 		g.member(c, nil)
 	}
 	for i := 0; i < len(g.forTests); i++ {
 		g.forTests[i]()
 	}
 	return g.project, ctx.Err()
-}
-
-// resolve asks cargo about the workspaces of some crates, those with most crates first.
-func (l *layout) resolve(ctx context.Context, s *sysroot, w workspace, crates []*crate) map[string]*resolved {
-	sizes := map[string]int{}
-	for _, c := range crates {
-		if c.pkg.Workspace != "" && (w.built != "" || l.needsCargo(c.pkg.Workspace)) {
-			sizes[c.pkg.Workspace]++
-		}
-	}
-	dirs := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], cmp.Compare(a, b)) })
-	all := map[string]*resolved{}
-	var wg sync.WaitGroup
-	for _, dir := range dirs[:min(len(dirs), mostResolved)] {
-		r := &resolved{packages: map[string]*cargo.ResolvedPackage{}, nodes: map[string]*cargo.Node{}, ids: map[string]string{}}
-		all[dir] = r
-		wg.Go(func() {
-			runner := l.runner(s, dir)
-			resolution, err := runner.Resolve(ctx, l.builds[w.build].Target())
-			if err != nil {
-				r.trouble = noDependencies
-				return
-			}
-			for i, p := range resolution.Packages {
-				r.packages[p.ID], r.ids[filepath.Dir(p.Manifest)] = &resolution.Packages[i], p.ID
-			}
-			for i, n := range resolution.Resolve.Nodes {
-				r.nodes[n.ID] = &resolution.Resolve.Nodes[i]
-			}
-			if !l.host.Settings.RunRepoCode {
-				r.trouble = notAllowed
-			} else if w.built != "" {
-				if r.products, err = runner.Build(ctx, resolution); err != nil {
-					r.trouble = notBuilt
-				}
-			}
-		})
-	}
-	wg.Wait()
-	return all
-}
-
-// needsCargo reports whether a workspace depends on packages outside the tree.
-func (l *layout) needsCargo(dir string) bool {
-	seen := map[*cargo.Package]bool{}
-	var needs func(p *cargo.Package) bool
-	needs = func(p *cargo.Package) bool {
-		if p == nil || seen[p] {
-			return p == nil
-		}
-		seen[p] = true
-		return slices.ContainsFunc(p.Dependencies, func(d cargo.Dependency) bool { return needs(l.packageAt[d.Dir]) })
-	}
-	return slices.ContainsFunc(l.packages, func(p *cargo.Package) bool { return p.Workspace == dir && needs(p) })
 }
 
 func (g *grapher) add(key string, c *projectCrate, dir, name, version string, product *cargo.Product) int {

@@ -200,7 +200,8 @@ func (l *layout) Place(file string) (fact.Place, bool) {
 			setting.Declarers[name] = declarer
 		}
 	}
-	return fact.Place{Project: first.pkg.Dir, Container: s.container, Inputs: l.inputs, Detail: setting.Detail()}, true
+	inputs := fact.Hash(l.inputs, strconv.FormatBool(first.hasGeneratedCode))
+	return fact.Place{Project: first.pkg.Dir, Container: s.container, Inputs: inputs, Detail: setting.Detail()}, true
 }
 
 func (l *layout) Extract(f *fact.File) { extract.File(f) }

@@ -1,7 +1,6 @@
 package rust
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
-	"github.com/sextant-nav/sextant/internal/lang/rust/cargo"
 	"github.com/sextant-nav/sextant/lspclient"
 )
 
@@ -84,23 +82,6 @@ func troubleOf(session lang.Session, f *fact.File) string {
 	var troubles map[string]string
 	_ = json.Unmarshal([]byte(session.Trouble()), &troubles) // an index has none
 	return troubles[f.Place.Project]
-}
-
-// Escalate names the server with built code for a file, if that could know more.
-func (l *layout) Escalate(name string, f *fact.File) string {
-	s := l.sources[f.Path]
-	w, err := l.workspaceNamed(name)
-	if s == nil || err != nil || w.build != 0 {
-		return ""
-	}
-	w.built = cmp.Or(s.crates[0].pkg.Workspace, ".")
-	generates := slices.ContainsFunc(l.crates, func(c *crate) bool {
-		return (c.ProcMacro || c.Kind == cargo.BuildScript) && s.crates[0].reaches(c, map[*crate]bool{})
-	})
-	if generates || l.needsCargo(w.built) || strings.Contains(f.Source, "arch::") || strings.Contains(f.Source, "simd::") {
-		return l.name(w)
-	}
-	return ""
 }
 
 // Indexers describes one run for the crates of each scope, in the main build. A

@@ -168,6 +168,7 @@ func (r Runner) run(ctx context.Context, args []string) ([]byte, error) {
 	env := []string{
 		"RUSTC=" + r.Rustc, "RUSTC_WRAPPER=", "RUSTC_WORKSPACE_WRAPPER=",
 		"CARGO_TARGET_DIR=" + r.TargetDir, "CARGO_BUILD_BUILD_DIR=" + r.TargetDir,
+		"CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_DEV_OPT_LEVEL=0", "CARGO_INCREMENTAL=0",
 		"CARGO_NET_RETRY=0", "CARGO_HTTP_TIMEOUT=15", "CARGO_TERM_COLOR=never",
 		// This admits cargo's unstable options. RUSTC_BOOTSTRAP would also change
 		// what build scripts conclude about the compiler.

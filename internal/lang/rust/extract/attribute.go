@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -14,8 +15,8 @@ var (
 		no_implicit_prelude no_main no_mangle no_std non_exhaustive panic_handler path proc_macro
 		proc_macro_attribute proc_macro_derive recursion_limit repr rust_analyzer rustfmt should_panic stable
 		target_feature test track_caller type_length_limit unsafe unstable used warn windows_subsystem`)
-	// macroSubjects are the items whose unknown attributes are macros. On a type
-	// or a field one is more likely a setting for a derive.
+	// macroSubjects are the items whose unknown attributes are macros. On a field,
+	// or after a derive, one is more likely a setting for a derive.
 	macroSubjects = token.Set("fn impl trait mod")
 	// functionKeys are the settings of common derives whose string is the path of a function.
 	functionKeys = token.Set(`default deserialize_with serialize_with skip_serializing_if getter schema_with
@@ -30,9 +31,49 @@ func (x *extractor) attributeSites() {
 	for i := range x.Len() {
 		if content, inner, ok := x.Attribute(i); ok && !inner {
 			x.template = x.templates.Contain(x.Span(i).Start)
-			subject := x.Find(token.Range{From: content.To + 1, To: x.Len()}, "fn", "impl", "trait", "mod", "struct", "enum", ":", ",", ";", "{")
-			x.attribute(content, macroSubjects[x.Text(subject)], 0)
+			x.attribute(content, isMacroSubject(x.Stream, content), 0)
 		}
+	}
+}
+
+// isMacroSubject reports whether an attribute is on one of the macroSubjects, or
+// on a type and before any derive.
+func isMacroSubject(s *token.Stream, attribute token.Range) bool {
+	const farthest = 500
+	after := token.Range{From: attribute.To + 1, To: min(attribute.To+farthest, s.Len())}
+	subject := s.Text(s.Find(after, "fn", "impl", "trait", "mod", "struct", "enum", ":", ",", ";", "{"))
+	if subject != "struct" && subject != "enum" {
+		return macroSubjects[subject]
+	}
+	before, _ := s.AttributesBefore(attribute.From - 2)
+	return !slices.ContainsFunc(append(before, attribute), func(r token.Range) bool {
+		return strings.Contains(s.Source[s.Extent(r).Start:s.Extent(r).End], "derive")
+	}) && s.Text(attribute.From) != "serde"
+}
+
+// plainDerives add an impl of one trait, and nothing that a type's other methods
+// depend on. Their traits' methods are the derivedMethods.
+var (
+	plainDerives   = token.Set("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Serialize Deserialize Arbitrary")
+	derivedMethods = token.Set("serialize deserialize arbitrary")
+)
+
+// IsDerivedMethod reports whether a name is that of a method which a well-known
+// procedural derive adds. Such a derive does not count as [Structure.Generates].
+func IsDerivedMethod(name string) bool { return derivedMethods[name] }
+
+// generates reports whether an attribute may add items that names can mean.
+func generates(s *token.Stream, r token.Range, isMacro bool, depth int) bool {
+	arguments := s.Split(s.Inside(r.From + 1))
+	switch name := s.Text(r.From); {
+	case name == "derive":
+		return slices.ContainsFunc(arguments, func(trait token.Range) bool { return !plainDerives[s.Text(trait.To-1)] })
+	case name == "cfg_attr":
+		return depth < deepestMacro && slices.ContainsFunc(arguments[min(1, len(arguments)):], func(inner token.Range) bool {
+			return generates(s, inner, isMacro, depth+1)
+		})
+	default:
+		return isMacro && !builtinAttributes[name] && name != "$" && !testAttributes[s.Text(s.Find(r, "(")-1)]
 	}
 }
 

@@ -62,6 +62,9 @@ func (x *extractor) item(n syntax.Node) {
 		if n.Field("type").Kind() == "function_type" && strings.HasSuffix(body.Kind(), "identifier") && x.owner.id == "" && x.block == 0 {
 			d.Flags |= fact.Alias
 		}
+		if x.block != 0 && x.owner.id == "" {
+			d.Flags |= fact.Closure
+		}
 	case fact.Macro:
 		d.Body = x.Span(x.rulesAt(x.first(n))).Start
 	}

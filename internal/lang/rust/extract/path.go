@@ -77,6 +77,8 @@ func (x *extractor) segment(i int, u use) {
 			namespace = "macro "
 		} else if isValue {
 			namespace = "value "
+		} else if u.inPattern {
+			namespace = "pattern " + x.Text(i+1)
 		}
 		x.site(i, u, namespace+x.file.Text(x.Extent(token.Range{From: start, To: i + 1})))
 	}

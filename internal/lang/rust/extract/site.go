@@ -23,9 +23,12 @@ const (
 	Unparsed
 
 	formBits = 7 * fact.Private
-	// The bits above the form hold one more than a call's number of arguments.
-	argumentsUnit = 8 * fact.Private
-	mostArguments = 30
+	// InMacro flags a site in the arguments of a macro that is not the standard
+	// library's, or of an attribute.
+	InMacro = 8 * fact.Private
+	// The bits above that hold one more than a call's number of arguments.
+	argumentsUnit = 16 * fact.Private
+	mostArguments = 15
 )
 
 // FormOf returns how a site is written.
@@ -46,6 +49,7 @@ type use struct {
 	form Form
 	// arguments is one more than their number, or 0.
 	arguments int
+	inPattern bool
 }
 
 var (
@@ -65,6 +69,9 @@ func (x *extractor) site(i int, u use, key string) {
 	}
 	if before := x.Text(i - 1); before == "." || before == "::" {
 		s.Flags |= fact.Member
+	}
+	if x.opaque {
+		s.Flags |= InMacro
 	}
 	switch {
 	case x.template:

@@ -3,6 +3,7 @@ package extract
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cfg"
@@ -21,6 +22,8 @@ type Structure struct {
 	Macros []string
 	// Imports are the names that are imported under a condition.
 	Imports []ConditionalImport
+	// Generates is set when a procedural macro or a build script adds items to the file.
+	Generates bool
 }
 
 // Module is a mod item without a body, or an include of a source file.
@@ -71,6 +74,10 @@ func Outline(s *token.Stream, regions cfg.Regions) *Structure {
 		for len(ends) > 0 && ends[len(ends)-1] <= i {
 			within, ends = within[:len(ends)-1], ends[:len(ends)-1]
 		}
+		if content, inner, ok := s.Attribute(i); ok && !inner {
+			o.Generates = o.Generates || generates(s, content, isMacroSubject(s, content), 0)
+		}
+		o.Generates = o.Generates || s.Text(i) == `"OUT_DIR"`
 		if s.Kind(i) != token.Word {
 			continue
 		}
@@ -89,6 +96,7 @@ func Outline(s *token.Stream, regions cfg.Regions) *Structure {
 			o.imports(i)
 		case i >= bodyEnd && s.IsMacroCall(i) && !plainMacros[text]:
 			o.Macros = append(o.Macros, text)
+			o.Generates = o.Generates || strings.HasPrefix(text, "include_") && text != "include_str" && text != "include_bytes"
 		}
 	}
 	slices.Sort(o.Conditions)

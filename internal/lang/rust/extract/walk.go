@@ -119,7 +119,7 @@ func (x *extractor) broken(n syntax.Node) {
 		*all = append(*all, span)
 	}
 	defer x.enter()()
-	x.opaque = true
+	x.bind("*", blockItem) // the compiler may read it otherwise
 	for child := range n.NamedChildren() {
 		if child.FirstChild().Valid() {
 			x.walk(child)
@@ -181,8 +181,5 @@ func (x *extractor) pattern(n syntax.Node) {
 // patternPath records a path in a pattern. Matching on a variant is no call of
 // it, and passes it nowhere, so it counts as a use of a type.
 func (x *extractor) patternPath(n syntax.Node) {
-	defer x.enter()()
-	// Unless braces follow, it is looked up among the values, which its key would not say.
-	x.opaque = x.opaque || n.Kind() == "identifier"
-	x.pathSites(n, asType)
+	x.pathSites(n, use{role: fact.RoleType, inPattern: true})
 }
