@@ -1,0 +1,90 @@
+package impact
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/all"
+)
+
+// without returns the parts of a span that are in none of the holes.
+func without(span fact.Span, holes fact.Spans) fact.Spans {
+	slices.SortFunc(holes, func(a, b fact.Span) int { return a.Start - b.Start })
+	var parts fact.Spans
+	for _, hole := range holes {
+		if end := min(hole.Start, span.End); end > span.Start {
+			parts = append(parts, fact.NewSpan(span.Start, end))
+		}
+		span.Start = max(span.Start, hole.End)
+	}
+	if !span.Empty() {
+		parts = append(parts, span)
+	}
+	return parts
+}
+
+// code returns some parts of a source without comments, and with a space only
+// where it keeps two words apart. Strings stay as they are.
+func code(f *fact.File, parts fact.Spans) string {
+	directives, _ := all.Named(f.Language).(lang.Directives)
+	var out []byte
+	for _, part := range parts {
+		comments, literals := from(f.Comments, part.Start), from(f.Strings, part.Start)
+		for at, apart := part.Start, true; at < part.End; {
+			comments, literals = from(comments, at), from(literals, at)
+			end := at + 1
+			switch {
+			case len(comments) > 0 && comments[0].Start <= at:
+				if end = min(comments[0].End, part.End); directives == nil || !directives.IsDirective(f.Text(comments[0])) {
+					at, apart = end, true
+					continue
+				}
+			case len(literals) > 0 && literals[0].Start <= at:
+				end = min(literals[0].End, part.End)
+			case strings.IndexByte(" \t\r\n", f.Source[at]) >= 0:
+				at, apart = end, true
+				continue
+			}
+			if apart && len(out) > 0 && isWordByte(out[len(out)-1]) && isWordByte(f.Source[at]) {
+				out = append(out, ' ')
+			}
+			out, at, apart = append(out, f.Source[at:end]...), end, false
+		}
+	}
+	return strings.TrimRight(string(out), ",;")
+}
+
+// from drops the spans that end before an offset.
+func from(spans fact.Spans, offset int) fact.Spans {
+	if len(spans) == 0 || spans[0].End > offset {
+		return spans
+	}
+	return spans[sort.Search(len(spans), func(i int) bool { return spans[i].End > offset }):]
+}
+
+func isWordByte(c byte) bool {
+	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+// callAt returns the code of a call from its name to the end of its arguments,
+// or of the rest of the line if none follow there.
+func callAt(f *fact.File, s *fact.Site) string {
+	end := f.Lines().Span(f.Lines().Line(s.End)).End
+	depth := 0
+	for at := s.End; at < len(f.Source) && (at < end || depth > 0); at++ {
+		c := f.Source[at]
+		if c != '(' && c != ')' || f.Strings.Contain(at) || f.Comments.Contain(at) {
+			continue
+		}
+		if c == '(' {
+			depth++
+		} else if depth--; depth <= 0 {
+			end = at + 1
+			break
+		}
+	}
+	return code(f, fact.Spans{fact.NewSpan(s.Start, end)})
+}
