@@ -50,7 +50,7 @@ func Mentions(repo lang.Repository, names []string) []Mention {
 	}
 	search := func(f *fact.File, spans fact.Spans, kind Kind) {
 		for _, span := range spans {
-			for word := range words(f.Source, span) {
+			for word := range wordsIn(f.Source, span) {
 				if wanted[f.Text(word)] && !slices.ContainsFunc(f.Imports, func(i fact.Import) bool { return i.Span.Covers(word) }) {
 					found = append(found, Mention{f, word, f.Text(word), kind})
 				}
@@ -121,8 +121,8 @@ func ClaimOn(file string) (lang.Language, lang.Claim) {
 	return nil, lang.Unclaimed
 }
 
-// words yields the runs of letters, digits and underscores in a part of a text.
-func words(text string, in fact.Span) iter.Seq[fact.Span] {
+// wordsIn yields the runs of letters, digits and underscores in a part of a text.
+func wordsIn(text string, in fact.Span) iter.Seq[fact.Span] {
 	inWord := func(c byte) bool {
 		return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 	}
