@@ -78,10 +78,14 @@ func (g *Graph) matches(text string) ([]lang.Symbol, error) {
 // declarationsOf returns the declarations that have a name's last part or, for a
 // test's title, the whole text.
 func (g *Graph) declarationsOf(name SymbolName, text string) []lang.Symbol {
-	if name.Own() == text {
-		return g.Named(text)
+	found := g.Named(name.Own())
+	if name.Own() != text {
+		found = append(found, g.Named(text)...)
 	}
-	return append(g.Named(name.Own()), g.Named(text)...)
+	if strings.Contains(text, "#") {
+		found = append(found, g.Named("#"+name.Own())...) // Class#member may be a private one
+	}
+	return found
 }
 
 func (g *Graph) inFile(f *fact.File, text string) []lang.Symbol {

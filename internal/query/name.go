@@ -32,16 +32,15 @@ var (
 func ParseName(text string) SymbolName {
 	name := SymbolName{text: text}
 	text = strings.TrimPrefix(text, "new ")
-	text = argumentsPattern.ReplaceAllString(receiverPattern.ReplaceAllString(text, "$1."), "")
+	text = receiverPattern.ReplaceAllString(strings.ReplaceAll(text, "::<", "<"), "$1.")
+	text = argumentsPattern.ReplaceAllString(text, "")
 	for _, segment := range fact.SplitNamePath(hashPattern.ReplaceAllString(text, "$1.")) {
 		if _, trait, ok := strings.Cut(segment, " as "); ok {
 			name.trait = strings.TrimSuffix(trait, ">")
 		}
-		plain := plainPart(segment)
-		if plain == "" || plain == "prototype" || plain == "crate" || strings.HasPrefix(plain, "<") && len(name.parts) > 0 && name.trait == "" && !strings.HasSuffix(text, plain) {
-			continue
+		if plain := plainPart(segment); plain != "" && plain != "prototype" && plain != "crate" {
+			name.parts = append(name.parts, strings.Split(plain, "/")...)
 		}
-		name.parts = append(name.parts, strings.Split(plain, "/")...)
 	}
 	if len(name.parts) == 0 {
 		name.parts = []string{text}
@@ -83,7 +82,7 @@ func (n SymbolName) fit(sym lang.Symbol) closeness {
 	parts := n.parts
 	for ; len(parts) > 0 && len(segments) > 0; parts, segments = parts[:len(parts)-1], segments[:len(segments)-1] {
 		part := parts[len(parts)-1]
-		if plainPart(segments[len(segments)-1]) != part && (len(parts) < len(n.parts) || part != sym.Name) {
+		if plainPart(segments[len(segments)-1]) != part && (len(parts) < len(n.parts) || part != strings.TrimPrefix(sym.Name, "#")) {
 			return noFit
 		}
 	}
