@@ -93,7 +93,7 @@ func TestEveryWayToNameASymbol(t *testing.T) {
 			"Searcher::new", "Searcher.new", "Searcher<T>::new", "Searcher::<u8>::new", "grep_searcher::Searcher::new",
 			"crate::searcher::Searcher::new", "grep/src/searcher.rs:Searcher::new",
 		},
-		"Searcher::from": {"<Searcher as From<u8>>::from", "searcher.rs:9"},
+		"Searcher<u8>::from": {"<Searcher as From<u8>>::from", "searcher.rs:9"},
 	} {
 		for _, text := range texts {
 			if sym, err := g.Lookup(text); err != nil || sym.ID.Display() != want {
