@@ -77,12 +77,25 @@ func command() *cobra.Command {
 	flags.BoolVar(&o.Misses, "misses", false, "list every disagreement with its source line")
 	flags.StringSliceVar(&o.Via, "via", []string{"lsp", "auto"}, "accuracy: the routes to index by")
 	flags.StringVar(&o.Calls, "calls", "", "accuracy: score this output of 'export calls' and run no index")
+	flags.IntVar(&o.Sample, "sample", 0, "completeness: ask about this many functions (default: all)")
+	flags.Uint64Var(&o.Seed, "seed", 1, "completeness: the seed of the sample")
+	flags.StringSliceVar(&o.Symbols, "symbol", nil, "speed, references: FILE:NAME to ask about (default: the tenth most called function)")
+	flags.IntVar(&o.Runs, "runs", 3, "speed: the runs that a median is taken of")
+	flags.StringSliceVar(&o.Rows, "rows", nil, "speed: "+tables.SpeedRowsHelp())
+	flags.IntVar(&o.TreeFiles, "tree-files", 20000, "speed: the files of the generated tree")
+	flags.StringVar(&o.Large, "large", "", "speed: the Go tree of the row 'large' (default: a copy of GOROOT/src)")
 	return cmd
 }
 
 func validate(o *tables.Options, dirs []string) error {
 	if o.Calls != "" && len(dirs) > 1 {
 		return errors.New("--calls holds the edges of one repository: give one folder")
+	}
+	if o.Runs < 1 || o.TreeFiles < 1 || o.Sample < 0 {
+		return errors.New("--runs, --tree-files and --sample must be positive")
+	}
+	if err := tables.CheckSpeedRows(o.Rows); err != nil {
+		return err
 	}
 	if o.Sextant == "" {
 		return nil

@@ -32,12 +32,9 @@ func NewCodegraph(ctx context.Context, root string) (*Codegraph, error) {
 // Command returns one run of the program, as npm installs it. It stays in one
 // process tree, and reports to nobody.
 func (c *Codegraph) Command(ctx context.Context, args ...string) *exec.Cmd {
-	env := []string{"DO_NOT_TRACK=1", "CODEGRAPH_NO_DOWNLOAD=1", "CODEGRAPH_NO_DAEMON=1", "CODEGRAPH_MCP_TOOLS=callers,search,explore", c.Marker()}
+	env := []string{"DO_NOT_TRACK=1", "CODEGRAPH_NO_DOWNLOAD=1", "CODEGRAPH_NO_DAEMON=1", "CODEGRAPH_MCP_TOOLS=callers,search,explore"}
 	return program.Command(ctx, c.Root, env, filepath.Join(c.modules, ".bin", "codegraph"), args...)
 }
-
-// Marker is a setting in the environment of this Codegraph's processes, and of no others.
-func (c *Codegraph) Marker() string { return "SEXTANT_BENCH_CODEGRAPH=" + c.Root }
 
 // Run runs one command and returns what it printed.
 func (c *Codegraph) Run(ctx context.Context, args ...string) (string, error) {
@@ -48,9 +45,14 @@ func (c *Codegraph) Run(ctx context.Context, args ...string) (string, error) {
 // IndexDir is where the index is kept.
 func (c *Codegraph) IndexDir() string { return filepath.Join(c.Root, ".codegraph") }
 
-// Index builds the index from nothing.
+// IndexCommand returns the command that builds the index from nothing.
+func (c *Codegraph) IndexCommand(ctx context.Context) *exec.Cmd {
+	return c.Command(ctx, "init", "--yes", ".")
+}
+
+// Index runs [Codegraph.IndexCommand].
 func (c *Codegraph) Index(ctx context.Context) error {
-	_, err := c.Run(ctx, "init", "--yes", ".")
+	_, err := program.Output(c.IndexCommand(ctx))
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/sextant-nav/sextant/bench/internal/program"
 	"github.com/sextant-nav/sextant/bench/internal/score"
@@ -61,11 +62,8 @@ func NewSextant(binary, root string) (*Sextant, error) {
 
 // Command returns one run of the program.
 func (s *Sextant) Command(ctx context.Context, args ...string) *exec.Cmd {
-	return program.Command(ctx, s.Root, append([]string{s.Marker()}, s.Env...), s.Binary, args...)
+	return program.Command(ctx, s.Root, append([]string{"SEXTANT_HOME=" + s.Home}, s.Env...), s.Binary, args...)
 }
-
-// Marker is a setting in the environment of this Sextant's processes, and of no others.
-func (s *Sextant) Marker() string { return "SEXTANT_HOME=" + s.Home }
 
 // Run runs one command and returns what it printed.
 func (s *Sextant) Run(ctx context.Context, args ...string) (string, error) {
@@ -73,9 +71,21 @@ func (s *Sextant) Run(ctx context.Context, args ...string) (string, error) {
 	return string(out), err
 }
 
+// Stop ends the daemon and its servers.
+func (s *Sextant) Stop(ctx context.Context) error {
+	_, err := s.Run(ctx, "stop")
+	return err
+}
+
+// Clean leaves nothing but the installed servers.
+func (s *Sextant) Clean(ctx context.Context) error {
+	_, err := s.Run(ctx, "clean")
+	return err
+}
+
 // Close ends the daemon and removes the home.
 func (s *Sextant) Close() {
-	_, _ = s.Run(context.Background(), "stop")
+	_ = s.Stop(context.Background())
 	_ = os.RemoveAll(s.Home)
 }
 
@@ -84,22 +94,20 @@ func (s *Sextant) Calls(ctx context.Context, via string) ([]truth.Call, error) {
 	if _, err := s.Run(ctx, "index", "--via", via); err != nil {
 		return nil, err
 	}
-	out, err := s.Run(ctx, "export", "calls", "--no-refresh")
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 2 {
-		out, err = s.Run(ctx, "export", "calls")
-	}
+	out, err := s.Run(ctx, "export", "calls")
 	if err != nil {
 		return nil, err
 	}
 	return score.ParseRows(out)
 }
 
-// Answer is the JSON form of callers.
+// Answer is the JSON form of callers and refs.
 type Answer struct {
 	Sites []struct {
 		truth.Place
 		Kind string
 	}
+	Total    int
 	Complete bool
 	Gaps     []struct{ Path, Reason string }
 }
@@ -112,9 +120,9 @@ func Symbol(function truth.Function) string {
 // ErrRefused is a request that Sextant calls bad, such as an unknown symbol.
 var ErrRefused = errors.New("refused")
 
-// Callers returns the whole answer for a symbol.
-func (s *Sextant) Callers(ctx context.Context, symbol string) (*Answer, error) {
-	out, err := s.Run(ctx, "callers", symbol, "--json", "--all")
+// Ask returns the answer of callers or refs.
+func (s *Sextant) Ask(ctx context.Context, command, symbol string, flags ...string) (*Answer, error) {
+	out, err := s.Run(ctx, append([]string{command, symbol, "--json"}, flags...)...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 2 {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
@@ -123,16 +131,16 @@ func (s *Sextant) Callers(ctx context.Context, symbol string) (*Answer, error) {
 	}
 	answer := &Answer{}
 	if err := json.Unmarshal([]byte(out), answer); err != nil {
-		return nil, fmt.Errorf("callers %s printed no JSON: %w", symbol, err)
+		return nil, fmt.Errorf("%s %s printed no JSON: %w", command, symbol, err)
 	}
 	return answer, nil
 }
 
-// Places returns the lines of the sites of one kind.
-func (a *Answer) Places(kind string) []truth.Place {
+// Places returns the lines of the sites of the given kinds; with none, of all.
+func (a *Answer) Places(kinds ...string) []truth.Place {
 	var places []truth.Place
 	for _, site := range a.Sites {
-		if site.Kind == kind {
+		if len(kinds) == 0 || slices.Contains(kinds, site.Kind) {
 			places = append(places, site.Place)
 		}
 	}

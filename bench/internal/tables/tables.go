@@ -27,6 +27,9 @@ type Table struct {
 var All = []Table{
 	{"truth", "What the compilers say", false, truthTable},
 	{"accuracy", "Call edges against the compiler", true, accuracyTable},
+	{"completeness", "Answers that say they are complete", true, completenessTable},
+	{"references", "Callers against the language server's own references", false, referencesTable},
+	{"speed", "Speed and size", true, speedTable},
 }
 
 // Options are the choices of the command line.
@@ -52,10 +55,12 @@ type Options struct {
 	Runs int
 	// Rows names the rows of the speed table; empty for the default ones.
 	Rows []string
-	// Symbols replace the most called function as the subject of queries.
+	// Symbols, each FILE:NAME, are what the repositories that have them are asked about.
 	Symbols []string
 	// TreeFiles is the size of the generated tree.
 	TreeFiles int
+	// Large is the Go tree that scaling is measured on; empty for Go's own source.
+	Large string
 	// Progress receives a line for each step.
 	Progress io.Writer
 }

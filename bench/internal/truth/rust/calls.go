@@ -16,6 +16,8 @@ type collector struct {
 	// files are as rustc read them; originals have the true columns.
 	files, originals map[string]*file
 	uses             map[site]*use
+	// crates holds the folder of each crate's root file; "" for a dependency.
+	crates map[string]string
 	// impls holds each trait's impls, by its name.
 	impls    map[string][]impl
 	declared map[string]bool
@@ -199,7 +201,7 @@ func (c *collector) resolve(u *use) (callees []*function, dispatch string, decid
 		return named, truth.Static, len(named) == 0 || named[0].owner == nil || !named[0].owner.isTrait
 	}
 	call := *u.traitCall
-	if call.isDispatched(c.declared) && call.self.name != "dyn" || call.self.name == "dyn" && len(named) > 0 {
+	if call.isDispatched(c.declared) {
 		blanket := slices.ContainsFunc(c.impls[call.trait.name], func(i impl) bool {
 			return slices.Contains(i.parameters, i.self.name) && i.methods[u.name()] != nil
 		})
@@ -220,31 +222,43 @@ func (c *collector) resolve(u *use) (callees []*function, dispatch string, decid
 
 // fitting returns the impls that the call can mean.
 func (c *collector) fitting(call traitCall, from *file) []impl {
+	crate, module := "", from.module()
+	if n := len(call.selfPath); n > 1 {
+		crate, module = call.selfPath[0], call.selfPath[n-2]
+	}
+	folder, isCrate := c.crates[crate]
 	var fitting []impl
 	for _, i := range c.impls[call.trait.name] {
-		if i.fits(i.self, call.self) && i.fits(i.trait, call.trait) && !isNamesake(call, i) {
+		// A dependency's type may have the name of one in the repository.
+		namesake := isCrate && folder == "" && slices.Contains(i.file.types, call.self.name)
+		if i.fits(i.self, call.self) && i.fits(i.trait, call.trait) && !namesake {
 			fitting = append(fitting, i)
 		}
 	}
-	if len(fitting) < 2 {
-		return fitting
+	if !isCrate {
+		folder = c.folderOfCrate(from)
 	}
-	// Types of one name in several modules: the path says whose it is.
-	module := from.module()
-	if n := len(call.selfPath); n > 1 {
-		module = call.selfPath[n-2]
-	}
-	if own := slices.DeleteFunc(slices.Clone(fitting), func(i impl) bool { return i.file.module() != module }); len(own) == 1 {
-		return own
+	// Of types with one name, the path says whose it is.
+	for _, other := range []func(impl) bool{
+		func(i impl) bool { return c.folderOfCrate(i.file) != folder },
+		func(i impl) bool { return i.file.module() != module },
+	} {
+		if own := slices.DeleteFunc(slices.Clone(fitting), other); len(own) > 0 {
+			fitting = own
+		}
 	}
 	return fitting
 }
 
-// isNamesake reports whether the call is on a standard type, and the impl for
-// the repository's type of the same name.
-func isNamesake(call traitCall, i impl) bool {
-	return len(call.selfPath) > 1 && slices.Contains([]string{"std", "core", "alloc"}, call.selfPath[0]) &&
-		slices.Contains(i.file.types, call.self.name)
+// folderOfCrate returns the deepest of the crates' folders that holds the file.
+func (c *collector) folderOfCrate(f *file) string {
+	deepest := ""
+	for _, folder := range c.crates {
+		if len(folder) > len(deepest) && strings.HasPrefix(c.repo.Path(f.path), folder) {
+			deepest = folder
+		}
+	}
+	return deepest
 }
 
 // module returns the name that the file's module has by convention.

@@ -46,7 +46,10 @@ func ask(ctx context.Context, r *repo.Repo) (*truth.Truth, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &collector{repo: copied, files: map[string]*file{}, originals: map[string]*file{}, uses: map[site]*use{}}
+	c := &collector{
+		repo: copied, files: map[string]*file{}, originals: map[string]*file{}, uses: map[site]*use{},
+		crates: map[string]string{"std": "", "core": "", "alloc": ""},
+	}
 	for _, name := range r.Ending(".rs") {
 		text, err := os.ReadFile(r.Path(name))
 		if err != nil {
@@ -114,7 +117,11 @@ func (c *collector) check(ctx context.Context, dir, work string, number int, che
 		return fmt.Errorf("%w%s", err, firstError(out))
 	}
 	for line := range bytes.Lines(out) {
-		c.readWarning(metadata.Root, line)
+		var d diagnostic
+		if json.Unmarshal(line, &d) == nil {
+			c.readCrate(d)
+			c.readWarning(metadata.Root, d)
+		}
 	}
 	dumps, _ := filepath.Glob(filepath.Join(mir, "*", "*.built.after.mir"))
 	for _, dump := range dumps {
@@ -127,7 +134,12 @@ func (c *collector) check(ctx context.Context, dir, work string, number int, che
 	return nil
 }
 
+// diagnostic is a line of cargo's output.
 type diagnostic struct {
+	Target struct {
+		Name string
+		Root string `json:"src_path"`
+	}
 	Message struct {
 		Message, Level, Rendered string
 		Spans                    []struct {
@@ -159,9 +171,17 @@ func (c *collector) fileAt(workspace, name string) *file {
 
 var notePattern = regexp.MustCompile(`^use of deprecated (?:function|method|associated function) .*: ` + notePrefix + `(\d+) (.*)$`)
 
-func (c *collector) readWarning(workspace string, line []byte) {
-	var d diagnostic
-	if json.Unmarshal(line, &d) != nil || len(d.Message.Spans) == 0 {
+func (c *collector) readCrate(d diagnostic) {
+	name := strings.ReplaceAll(d.Target.Name, "-", "_")
+	if _, own := c.repo.Rel(d.Target.Root); own {
+		c.crates[name] = filepath.Dir(d.Target.Root) + "/"
+	} else if _, known := c.crates[name]; !known && name != "" {
+		c.crates[name] = ""
+	}
+}
+
+func (c *collector) readWarning(workspace string, d diagnostic) {
+	if len(d.Message.Spans) == 0 {
 		return
 	}
 	note, span := notePattern.FindStringSubmatch(d.Message.Message), d.Message.Spans[0]
