@@ -30,6 +30,8 @@ type Settings struct {
 	// ServerTimeout is the silence, in seconds, after which a language server counts as hung. Zero
 	// leaves it to the language.
 	ServerTimeout int `toml:"server_timeout" from:"user"`
+	// Embeddings turns on ranking by a model, which sends source to its endpoint.
+	Embeddings Embeddings `toml:"embeddings" from:"user"`
 	// Languages is keyed by a language's name, as in [languages.go].
 	Languages map[string]Language `toml:"languages"`
 

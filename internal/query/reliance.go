@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
@@ -16,9 +18,9 @@ type Relied struct {
 	Files int
 }
 
-// Reliance returns the symbols outside tests, the most used first. It reads no
-// record and has nothing resolved. In a file with pending sites, a name counts for
-// the only top-level declaration so named; estimated says that there were such files.
+// Reliance returns the symbols outside tests, the most used first. It has nothing
+// resolved: in a file with pending sites, a name counts for the top-level declaration
+// that it seems to mean. estimated says that there were such files.
 func (g *Graph) Reliance() (symbols []Relied, estimated bool) {
 	isSource := func(path string) bool { e := g.Entry(path); return !e.Test && !e.Generated }
 	byID := map[fact.ID]int{}
@@ -32,34 +34,57 @@ func (g *Graph) Reliance() (symbols []Relied, estimated bool) {
 			symbols[i].Files++
 		}
 	}
-	estimated = slices.ContainsFunc(g.Entries(), func(e *index.Entry) bool { return e.Pending > 0 && isSource(e.Path) })
-	if estimated {
-		g.countSpellings(symbols, isSource)
+	pending := slices.DeleteFunc(slices.Clone(g.Entries()), func(e *index.Entry) bool { return e.Pending == 0 || !isSource(e.Path) })
+	if estimated = len(pending) > 0; estimated {
+		g.countSpellings(symbols, pending)
 	}
 	slices.SortStableFunc(symbols, func(a, b Relied) int { return cmp.Compare(b.Files, a.Files) })
 	return symbols, estimated
 }
 
+// mostGuessed bounds the records that are read to estimate uses.
+const mostGuessed = 2000
+
 // countSpellings adds the uses that files with pending sites seem to make.
-func (g *Graph) countSpellings(symbols []Relied, isSource func(path string) bool) {
-	// A name that a member has too is mostly spelled for that member, or for a dependency's.
-	const several = -1
-	byName := map[string]int{}
+func (g *Graph) countSpellings(symbols []Relied, pending []*index.Entry) {
+	byName := map[string][]int{}
 	for i, s := range symbols {
-		segments := s.ID.Segments()
-		name := segments[len(segments)-1]
-		if j, again := byName[name]; again && j != i || len(segments) > 1 {
-			i = several
+		if segments := s.ID.Segments(); len(segments) == 1 {
+			byName[segments[0]] = append(byName[segments[0]], i)
 		}
-		byName[name] = i
 	}
-	for p := range g.Postings(index.Spellings, "") {
-		if i, ok := byName[p.Term]; ok && i != several && symbols[i].Path != p.Path && isSource(p.Path) {
-			if e := g.Entry(p.Path); e.Pending > 0 && e.Language == symbols[i].ID.Language() {
-				symbols[i].Files++
+	stride := 1 + len(pending)/mostGuessed
+	for n := 0; n < len(pending); n += stride {
+		f := g.File(pending[n].Path)
+		used := map[int]bool{}
+		for i := 0; f != nil && i < len(f.Sites); i++ {
+			if j, ok := guess(f, &f.Sites[i], symbols, byName[f.Sites[i].Name]); ok && !used[j] && symbols[j].Path != f.Path {
+				used[j] = true
+				symbols[j].Files += stride
 			}
 		}
 	}
+}
+
+// guess picks among the top-level symbols that have a site's name: the one whose
+// container is its qualifier or, for a bare name, the file's own or the only one.
+func guess(f *fact.File, site *fact.Site, symbols []Relied, namesakes []int) (int, bool) {
+	if len(namesakes) == 0 {
+		return 0, false
+	}
+	qualifier := strings.TrimRight(f.Source[:site.Start], ".:")
+	qualifier = qualifier[strings.LastIndexFunc(qualifier, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })+1:]
+	for _, i := range namesakes {
+		language, container, _ := symbols[i].ID.Split()
+		isMeant := container == f.Place.Container || len(namesakes) == 1
+		if site.Is(fact.Member) {
+			isMeant = container[strings.LastIndexAny(container, "/:")+1:] == qualifier
+		}
+		if isMeant && language == f.Language {
+			return i, true
+		}
+	}
+	return 0, false
 }
 
 // entryFiles are the files by which programs and libraries are entered, by

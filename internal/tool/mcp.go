@@ -69,8 +69,8 @@ var traceTool = &MCPTool{
 
 var showTool = &MCPTool{
 	Name:        "show",
-	Description: "Signature, doc and source of a symbol, or lines (file:10-40).",
-	Params:      []Param{mcpSymbol, mcpCursor},
+	Description: "Doc, source and effects of a symbol, or lines (file:10-40). behaviour: steps, SQL, HTTP and errors only.",
+	Params:      []Param{mcpSymbol, {Name: "behaviour", Type: Boolean}, mcpCursor},
 }
 
 var statusTool = &MCPTool{

@@ -13,6 +13,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/ingest"
 	"github.com/sextant-nav/sextant/internal/query"
+	"github.com/sextant-nav/sextant/internal/search"
 )
 
 // Target is what operations run against.
@@ -21,6 +22,8 @@ type Target struct {
 	// Engine keeps Source true to a working tree. It is nil for an index that
 	// has none, and then operations marked Local are refused.
 	Engine *ingest.Engine
+	// Semantic is nil unless the user has named an embedder.
+	Semantic *search.Semantic
 }
 
 // Call is one run of an operation.
@@ -31,6 +34,8 @@ type Call struct {
 	// JSON is set when the result will not be read as text.
 	JSON bool
 
+	// env is the caller's environment.
+	env     []string
 	settler query.Settler
 	// doubts are gaps of every answer to this call.
 	doubts []fact.Gap
@@ -57,7 +62,7 @@ func Run(ctx context.Context, target Target, request Request) (Response, error) 
 		ctx, cancel = context.WithTimeout(ctx, request.Wait)
 		defer cancel()
 	}
-	c := &Call{Target: target, Op: op, Args: args, JSON: request.JSON}
+	c := &Call{Target: target, Op: op, Args: args, JSON: request.JSON, env: request.Env}
 	if target.Engine != nil {
 		c.settler = target.Engine
 		if op.Query {
@@ -141,6 +146,19 @@ func (c *Call) respond(result Result) (Response, error) {
 	err := encoder.Encode(result)
 	response.Output = out.String()
 	return response, err
+}
+
+// getenv returns a variable of the caller's environment or, failing that, of the workspace's.
+func (c *Call) getenv(name string) string {
+	for _, entry := range slices.Backward(c.env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	if c.Engine == nil {
+		return ""
+	}
+	return c.Engine.Tools.Getenv(name)
 }
 
 // budget returns the size of the answer in tokens, or 0 for no limit.

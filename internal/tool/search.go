@@ -9,12 +9,16 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/search"
+	"github.com/sextant-nav/sextant/internal/wire/effects"
 )
 
 // Found is the answer of search.
 type Found struct {
 	Query   string        `json:"query"`
 	Results []FoundSymbol `json:"results"`
+	// Embedded is set when an embedder took part in the ranking. Note says why one that is turned on did not.
+	Embedded bool   `json:"embedded"`
+	Note     string `json:"note,omitempty"`
 	Envelope
 }
 
@@ -25,16 +29,21 @@ type FoundSymbol struct {
 	Summary string `json:"summary,omitempty"`
 	// Calls names the most telling of the repository's functions that it calls.
 	Calls []string `json:"calls,omitempty"`
+	// Effect is the nearest effect of the kind that was asked for.
+	Effect *Effect `json:"effect,omitempty"`
 }
 
 // usualResults is the length of a page for which no size was asked.
 const usualResults = 8
 
+var effectChoices = []string{string(effects.DB), string(effects.HTTP), string(effects.File), string(effects.Process)}
+
 var searchOp = &Op{
 	Name: "search", Summary: "Find declarations by a question, keywords or an inexact name", Query: true,
-	Examples: []string{"search where are expired sessions removed", "search parseConfg", "search retry --in client"},
+	Examples: []string{"search where are expired sessions removed", "search parseConfg", "search retry --in client", "search --effect db"},
 	Params: []Param{
-		{Name: "query", Type: String, Help: "a question, keywords or a name", Positional: true, Rest: true, Required: true},
+		{Name: "query", Type: String, Help: "a question, keywords or a name", Positional: true, Rest: true},
+		{Name: "effect", Type: String, Help: "only functions with this effect; waits for the compiler", Choices: effectChoices},
 		{Name: "limit", Type: Integer, Help: fmt.Sprintf("results in one answer (default %d)", usualResults)},
 	},
 	Run: runSearch,
@@ -42,12 +51,15 @@ var searchOp = &Op{
 
 var searchTool = &MCPTool{
 	Name:        "search",
-	Description: "Find code by a question, keywords or an inexact name.",
-	Params:      []Param{{Name: "query", Type: String, Required: true}, mcpIn, mcpCursor},
+	Description: "Find code by a question, keywords or an inexact name. effect: functions that have it.",
+	Params:      []Param{{Name: "query", Type: String}, {Name: "effect", Type: String, Choices: effectChoices}, mcpIn, mcpCursor},
 }
 
 func runSearch(ctx context.Context, c *Call) (Result, error) {
-	text := strings.TrimSpace(c.Args.String("query"))
+	text, effect := strings.TrimSpace(c.Args.String("query")), effects.Kind(c.Args.String("effect"))
+	if text == "" && effect == "" {
+		return nil, Usagef("search needs a query: a question, keywords or a name")
+	}
 	if c.Args.Int("limit", 1) < 1 {
 		return nil, Usagef("the limit must be at least 1")
 	}
@@ -57,16 +69,80 @@ func runSearch(ctx context.Context, c *Call) (Result, error) {
 			return nil, err
 		}
 		doubtSkipped(g, in)
-		ranked := search.Rank(g.Stored, search.Request{Query: text, Keep: func(p search.Place) bool { return isUnder(p.Path, in) }})
-		headline := count(len(ranked), "result") + within(in) + ", best first"
-		switch len(ranked) {
-		case 0:
-			headline = "no declaration" + within(in) + " has these words; try others, or grep"
-		case search.Depth:
-			headline = "the best " + count(len(ranked), "result") + within(in)
+		list := &foundList{Found: &Found{Query: text}, pageSize: usualResults}
+		if effect != "" {
+			list.withEffect(ctx, c, g, effect, in)
+			return list.answer(c, g)
 		}
-		return listFound(c, g, &Found{Query: text}, ranked, headline)
+		list.rank(ctx, c, g, func(p search.Place) bool { return isUnder(p.Path, in) })
+		switch len(list.symbols) {
+		case 0:
+			list.headline = "no declaration" + within(in) + " has these words; try others, or grep"
+		case search.Depth:
+			list.headline = "the best " + count(search.Depth, "result") + within(in)
+		default:
+			list.headline = count(len(list.symbols), "result") + within(in) + ", best first"
+		}
+		return list.answer(c, g)
 	})
+}
+
+// foundList is the results of one search, on all pages.
+type foundList struct {
+	*Found
+	headline string
+	symbols  []lang.Symbol
+	pageSize int
+	// effect returns the effect for which a symbol is listed; it is nil in a search by words alone.
+	effect func(lang.Symbol) Effect
+}
+
+func (l *foundList) rank(ctx context.Context, c *Call, g *query.Graph, keep func(search.Place) bool) {
+	request := search.Request{Query: l.Query, Keep: keep}
+	if c.Semantic != nil {
+		var err error
+		if request.Near, err = c.Semantic.Near(ctx, g.Snapshot, request, c.getenv); err != nil {
+			l.Note = "ranked by words alone: " + shorten(err.Error(), 300)
+		}
+		l.Embedded = err == nil
+	}
+	l.symbols = search.Rank(g.Stored, request)
+}
+
+// withEffect lists the functions that have an effect: by rank if there is a query,
+// and else the sources before the tests, each nearest to the effect first.
+func (l *foundList) withEffect(ctx context.Context, c *Call, g *query.Graph, kind effects.Kind, in string) {
+	type key struct {
+		path string
+		id   fact.ID
+	}
+	reached, direct := map[key]query.Effect{}, 0
+	var tests []lang.Symbol
+	for _, actor := range g.Actors(kind) {
+		if !isUnder(actor.Path(), in) {
+			continue
+		}
+		if reached[key{actor.Path(), actor.ID}] = actor.Effect; actor.IsTest() {
+			tests = append(tests, actor.Symbol)
+		} else {
+			l.symbols = append(l.symbols, actor.Symbol)
+		}
+	}
+	if l.symbols, l.pageSize = append(l.symbols, tests...), len(reached); l.Query != "" {
+		l.pageSize = usualResults
+		l.rank(ctx, c, g, func(p search.Place) bool {
+			f := g.File(p.Path)
+			return f != nil && reached[key{p.Path, f.Decls[p.Decl].ID}].Kind != ""
+		})
+	}
+	for _, sym := range l.symbols {
+		if len(reached[key{sym.Path(), sym.ID}].Through) == 0 {
+			direct++
+		}
+	}
+	detailed := g.Detailer()
+	l.effect = func(sym lang.Symbol) Effect { return effectOf(detailed(reached[key{sym.Path(), sym.ID}])) }
+	l.headline = fmt.Sprintf("%s%s with a %s effect, %d of them directly", count(len(l.symbols), "function"), within(in), kind, direct)
 }
 
 // doubtSkipped makes gaps of the sources under a path that could not be read.
@@ -78,57 +154,74 @@ func doubtSkipped(g *query.Graph, in string) {
 	}
 }
 
-func listFound(c *Call, g *query.Graph, result *Found, ranked []lang.Symbol, headline string) (Result, error) {
+func (l *foundList) describe(g *query.Graph, sym lang.Symbol) FoundSymbol {
 	const mostCallees = 3
-	result.Envelope = envelopeOf(g, len(ranked))
-	if !result.Complete {
-		headline += ", " + result.verdict()
+	found := FoundSymbol{Symbol: detailOf(sym), Summary: search.Summary(sym)}
+	if l.effect != nil {
+		found.Effect = new(l.effect(sym))
+	} else {
+		found.Calls = search.Callees(g.Stored, sym, mostCallees)
 	}
-	head := headline + "\n" + result.gapLines()
-	markOf := func(i int) mark { return mark{key: fmt.Sprintf("%04x", i), anchor: string(ranked[i].ID)} }
-	from, err := resume(c.Args.String("cursor"), len(ranked), markOf)
+	return found
+}
+
+func (l *foundList) answer(c *Call, g *query.Graph) (Result, error) {
+	total := len(l.symbols)
+	if l.Envelope = envelopeOf(g, total); !l.Complete || l.effect != nil {
+		l.headline += ", " + l.verdict()
+	}
+	if l.Note != "" {
+		l.headline += "; " + l.Note
+	}
+	markOf := func(i int) mark {
+		return mark{key: fmt.Sprintf("%04x", i), anchor: l.symbols[i].Path() + string(l.symbols[i].ID)}
+	}
+	from, err := resume(c.Args.String("cursor"), total, markOf)
 	if err != nil {
 		return nil, err
 	}
-	limit := usualResults
 	if c.Args.Bool("all") || c.Args.Int("budget", 0) > 0 {
-		limit = len(ranked)
+		l.pageSize = total
 	}
-	var described []FoundSymbol
-	var next string
-	p, err := paginate(c, from+min(c.Args.Int("limit", limit), len(ranked)-from), markOf, func(p page) string {
-		for _, sym := range ranked[min(from+len(described), p.to):p.to] {
-			described = append(described, FoundSymbol{detailOf(sym), search.Summary(sym), search.Callees(g.Stored, sym, mostCallees)})
+	// A page can end at the limit, where paginate sees the end of the list.
+	ended := func(p page) page {
+		if p.to < total {
+			p.next = markOf(p.to).cursor()
+		}
+		return p
+	}
+	described := []FoundSymbol{}
+	p, err := paginate(c, from+min(c.Args.Int("limit", l.pageSize), total-from), markOf, func(p page) string {
+		for from+len(described) < p.to {
+			described = append(described, l.describe(g, l.symbols[from+len(described)]))
 		}
 		var b strings.Builder
-		b.WriteString(head)
+		b.WriteString(l.headline + "\n" + l.gapLines())
 		for _, found := range described[:p.to-from] {
 			b.WriteString(found.line())
 		}
-		if p.to < len(ranked) {
-			p.next = markOf(p.to).cursor()
-		}
-		return b.String() + p.more(fmt.Sprintf("%d more", len(ranked)-p.to))
+		return b.String() + ended(p).more(fmt.Sprintf("%d more", total-p.to))
 	})
-	if p.to < len(ranked) {
-		next = markOf(p.to).cursor()
+	if err != nil {
+		return nil, err
 	}
-	result.Next, result.text = next, p.text
-	result.Results = append([]FoundSymbol{}, described[:max(p.to-from, 0)]...)
-	return result, err
+	l.setPage(ended(p))
+	l.Results = described[:p.to-from]
+	return l.Found, nil
 }
 
-// line describes a result by its doc or, failing that, its signature.
+// line describes a result by its effect, its doc or its signature.
 func (s *FoundSymbol) line() string {
 	const longest = 90
 	own := s.ID.Name()
-	about := ": " + strings.TrimPrefix(s.Summary, own+" ")
-	if _, rest, ok := strings.Cut(s.Signature, own); s.Summary == "" {
-		if about = rest; !ok {
-			about = ""
-		}
+	_, about, _ := strings.Cut(s.Signature, own)
+	if s.Summary != "" {
+		about = ": " + strings.TrimPrefix(s.Summary, own+" ")
 	}
-	text := fmt.Sprintf("%s:%d-%d %s%s", s.Path, s.Line, s.EndLine, shorten(s.Name, longest), clip(about, longest))
+	if about = clip(strings.TrimSuffix(about, " "+string(s.Kind)), longest); s.Effect != nil {
+		about = ": " + s.Effect.text(longest)
+	}
+	text := fmt.Sprintf("%s:%d-%d %s%s", s.Path, s.Line, s.EndLine, shorten(s.Name, longest), about)
 	var notes []string
 	if !s.Kind.IsCode() {
 		notes = append(notes, string(s.Kind))

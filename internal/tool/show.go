@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/config"
+	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -23,17 +25,24 @@ type Shown struct {
 	Line    int    `json:"line"`
 	EndLine int    `json:"end_line"`
 	Source  string `json:"source"`
+	// Behaviour is a function's steps, in order. HelpersCut is set when some of
+	// the functions that it reaches were too far away to be read for effects.
+	Behaviour  []Step `json:"behaviour,omitempty"`
+	HelpersCut bool   `json:"helpers_cut,omitempty"`
 	Envelope
 }
 
 var rangePattern = regexp.MustCompile(`^(.+):(\d+)-(\d+)$`)
 
 var showOp = &Op{
-	Name: "show", Summary: "A symbol's signature, doc and source, or a range of lines", Query: true,
-	Examples: []string{"show Store.Get", "show store/store.go:10-40"},
-	Params:   []Param{symbolParam},
+	Name: "show", Summary: "A symbol's signature, doc, behaviour and source, or a range of lines", Query: true,
+	Examples: []string{"show Store.Get", "show Store.Get --behaviour", "show store/store.go:10-40"},
+	Params:   []Param{symbolParam, {Name: "behaviour", Type: Boolean, Help: "every step, effect and error in place of the source; waits for the compiler"}},
 	Run: func(ctx context.Context, c *Call) (Result, error) {
 		return ask(ctx, c, func(g *query.Graph) (Result, error) {
+			if _, err := c.scope(g); err != nil {
+				return nil, err
+			}
 			if m := rangePattern.FindStringSubmatch(c.Args.String("symbol")); m != nil {
 				return showRange(c, g, m[1], m[2], m[3])
 			}
@@ -43,7 +52,7 @@ var showOp = &Op{
 }
 
 func showSymbol(c *Call, g *query.Graph) (Result, error) {
-	sym, err := c.symbol(g, "symbol")
+	sym, err := c.symbolIn(g)
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +64,17 @@ func showSymbol(c *Call, g *query.Graph) (Result, error) {
 		return result, nil
 	}
 	result.Doc = sym.File.Text(sym.Doc)
+	if c.Args.Bool("behaviour") {
+		return showBehaviour(c, g, result, sym)
+	}
+	if hasBehaviour(sym) && c.Args.String("cursor") == "" {
+		read := knownBehaviour
+		if c.Args.Bool("require-complete") {
+			read = (*query.Graph).Behaviour
+		}
+		behaviour := read(g, sym)
+		result.Behaviour, result.HelpersCut = stepsOf(sym.File, behaviour), behaviour.Cut
+	}
 	// An overload set is shown whole.
 	from, to := sym.Span.Start, sym.Span.End
 	for _, d := range g.Declared(sym.ID) {
@@ -67,6 +87,24 @@ func showSymbol(c *Call, g *query.Graph) (Result, error) {
 	}
 	first, last := sym.File.Lines().Line(from), sym.File.Lines().Line(max(to-1, from))
 	return showLines(c, g, result, sym.File, first, last, fmt.Sprintf("%s %s ", sym.Kind, sym.ID.Display()))
+}
+
+// symbolIn returns the symbol that the call names. Of several, "in" may leave just one.
+func (c *Call) symbolIn(g *query.Graph) (lang.Symbol, error) {
+	sym, err := c.symbol(g, "symbol")
+	in, _ := c.scope(g) // it was checked before
+	if ambiguity := new(query.LookupError); in != "." && errors.As(err, &ambiguity) && ambiguity.Ambiguous {
+		var inside []lang.Symbol
+		for _, candidate := range ambiguity.Candidates {
+			if found, err := g.Lookup(candidate); err == nil && isUnder(found.Path(), in) {
+				inside = append(inside, found)
+			}
+		}
+		if len(inside) == 1 && !strings.Contains(ambiguity.Message, " first ") {
+			return inside[0], nil
+		}
+	}
+	return sym, err
 }
 
 func showRange(c *Call, g *query.Graph, path, firstText, lastText string) (Result, error) {
@@ -99,6 +137,10 @@ func showLines(c *Call, g *query.Graph, result *Shown, f *fact.File, first, last
 	const longestLine = 500
 	result.Envelope = envelopeOf(g, last-first+1)
 	head := fmt.Sprintf("%s%s:%d-%d\n%s", title, f.Path, first, last, result.gapLines())
+	// The source comes first in a small budget.
+	if summary := digest(result.Behaviour); c.budget() == 0 || Tokens(summary) <= c.budget()/3 {
+		head += summary
+	}
 	markOf := func(i int) mark { return mark{key: fmt.Sprintf("%06x", i)} }
 	p, err := paginate(c, result.Total, markOf, func(p page) string {
 		var b strings.Builder

@@ -17,6 +17,7 @@ import (
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/ingest"
+	"github.com/sextant-nav/sextant/internal/search"
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/toolchain"
 	"github.com/sextant-nav/sextant/internal/worktree"
@@ -45,6 +46,7 @@ type Workspace struct {
 	settings  *config.Settings
 	tools     *toolchain.Manager
 	listeners listeners
+	semantic  *search.Semantic // nil without an embedder
 
 	// mu is held for reading by requests, and for writing to replace the engine.
 	mu     sync.RWMutex
@@ -77,6 +79,9 @@ func Open(o Options) (*Workspace, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if settings.Embeddings.IsOn() {
+		w.semantic = search.NewSemantic(settings.Embeddings, o.Dir+".vectors")
 	}
 	return w, nil
 }
@@ -129,6 +134,9 @@ func (w *Workspace) stop() error {
 func (w *Workspace) Close() error {
 	if e := w.Engine(); e != nil {
 		e.Close() // so that the requests under way end
+	}
+	if w.semantic != nil {
+		w.semantic.Close()
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -187,7 +195,7 @@ func (w *Workspace) run(ctx context.Context, request tool.Request) (_ tool.Respo
 			err = fmt.Errorf("%s failed inside Sextant (%v); please report it", request.Op, p)
 		}
 	}()
-	response, err := tool.Run(ctx, tool.Target{Source: w.engine, Engine: w.engine}, request)
+	response, err := tool.Run(ctx, tool.Target{Source: w.engine, Engine: w.engine, Semantic: w.semantic}, request)
 	return response, w.engine, err
 }
 
