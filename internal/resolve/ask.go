@@ -197,10 +197,10 @@ func (p *Servers) ask(ctx context.Context, view View, workspace string, group []
 
 // reply is what a server said for one site, kept for those that mean the same.
 type reply struct {
-	once      sync.Once
-	locations []lspclient.Location // kept only for a personal verdict
-	verdict   lang.Verdict
-	err       error
+	once     sync.Once
+	landings []lang.Landing // kept only for a personal verdict
+	verdict  lang.Verdict
+	err      error
 }
 
 func (s *server) ask(ctx context.Context, view View, group []*part) error {
@@ -244,26 +244,22 @@ func (s *serverSession) verdict(ctx context.Context, q Question, i int) (lang.Ve
 	first := false
 	r.once.Do(func() {
 		first = true
-		r.locations, r.err = s.server.client.Definition(ctx, s.Abs(f), lang.Position(f, site.Start))
+		r.landings, r.err = s.define(ctx, f, site.Start)
 		// A server refuses a request about a name that it cannot make sense of.
 		if refusal := new(*jsonrpc2.Error); errors.As(r.err, refusal) {
-			r.locations, r.err = nil, nil
+			r.landings, r.err = nil, nil
 		}
 		if r.err == nil {
-			r.verdict, r.err = s.interpret(ctx, f, site, r.locations)
+			r.verdict, r.err = interpret(ctx, s.Compiler, s, f, site, r.landings)
 		}
 		if !r.verdict.Personal {
-			r.locations = nil
+			r.landings = nil
 		}
 	})
 	if r.err == nil && r.verdict.Personal && !first {
-		return s.interpret(ctx, f, site, r.locations)
+		return interpret(ctx, s.Compiler, s, f, site, slices.Clone(r.landings))
 	}
 	return r.verdict, r.err
-}
-
-func (s *serverSession) interpret(ctx context.Context, f *fact.File, site *fact.Site, locations []lspclient.Location) (lang.Verdict, error) {
-	return interpret(ctx, s.Compiler, s, f, site, s.landAll(locations))
 }
 
 // interpret keeps a fault in one language's code from ending the process.

@@ -56,10 +56,15 @@ func (s *server) end() {
 
 // catchUp tells the server of changes, and reports false if it must be restarted instead.
 func (s *server) catchUp(ctx context.Context, view View, events []lspclient.FileEvent) bool {
+	if len(events) > 0 {
+		clear(s.replies)
+	}
+	if s.spec.Channel != nil {
+		return s.spec.Channel.CatchUp(ctx, s.client, view.Compiler, events)
+	}
 	if len(events) == 0 {
 		return true
 	}
-	clear(s.replies)
 	deleted := func(e lspclient.FileEvent) bool { return e.Kind == lspclient.Deleted }
 	if !s.spec.FollowsDisk && (slices.ContainsFunc(events, deleted) || len(s.pinned)+len(events) > mostPinned) {
 		return false
@@ -91,6 +96,9 @@ func (s *server) catchUp(ctx context.Context, view View, events []lspclient.File
 // show opens files, closes those not needed for longest, and waits until the
 // server can answer for them.
 func (s *server) show(ctx context.Context, view View, files []*fact.File) (lspclient.State, error) {
+	if s.spec.Channel != nil {
+		return s.client.Ready(ctx)
+	}
 	for _, f := range files {
 		if err := s.openFile(ctx, view, f); err != nil {
 			return lspclient.State{}, err
@@ -139,8 +147,18 @@ func (s *serverSession) Client() *lspclient.Client { return s.server.client }
 func (s *serverSession) Trouble() string           { return s.trouble }
 
 func (s *serverSession) Definition(ctx context.Context, f *fact.File, offset int) ([]lang.Landing, error) {
-	if err := s.server.openFile(ctx, s.View, f); err != nil {
-		return nil, err
+	if s.server.spec.Channel == nil {
+		if err := s.server.openFile(ctx, s.View, f); err != nil {
+			return nil, err
+		}
+	}
+	return s.define(ctx, f, offset)
+}
+
+// define is like Definition, for a file that the server has been shown.
+func (s *serverSession) define(ctx context.Context, f *fact.File, offset int) ([]lang.Landing, error) {
+	if channel := s.server.spec.Channel; channel != nil {
+		return channel.Define(ctx, s, f, offset)
 	}
 	locations, err := s.server.client.Definition(ctx, s.Abs(f), lang.Position(f, offset))
 	return s.landAll(locations), err

@@ -5,9 +5,11 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/golang"
 	"github.com/sextant-nav/sextant/internal/lang/rust"
+	"github.com/sextant-nav/sextant/internal/lang/typescript"
 )
 
 var languages = []lang.Language{
 	golang.New(),
 	rust.New(),
+	typescript.New(),
 }

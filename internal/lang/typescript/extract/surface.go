@@ -82,6 +82,7 @@ func (x *extractor) summarize() {
 			f.Needs = append(f.Needs, moduleKey(stem))
 		}
 	}
+	f.Structure = fact.Hash(specifiers...) // the survey watches the ignored files that they lead to
 	f.Surface = fact.Hash(slices.Concat([]string{f.Place.Inputs, f.Place.Container, x.visibleCode()}, specifiers, typed, x.visibleIDs())...)
 }
 

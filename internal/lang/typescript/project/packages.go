@@ -84,6 +84,19 @@ func (p *Package) dependencies() map[string]string {
 	return all
 }
 
+// HasPackage reports whether a package of the tree has the name.
+func (s *Set) HasPackage(name string) bool { return len(s.named[name]) > 0 }
+
+// HasDependencies reports whether a package around a file depends on any other.
+func (s *Set) HasDependencies(file string) bool {
+	for dir := range above(file) {
+		if p := s.packages[dir]; p != nil && len(p.Dependencies)+len(p.DevDependencies) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // dependsOn reports whether the package lists another, or that one's types.
 func (p *Package) dependsOn(name string) bool {
 	for _, some := range []map[string]string{p.Dependencies, p.DevDependencies, p.PeerDependencies, p.OptionalDependencies} {

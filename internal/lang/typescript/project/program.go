@@ -190,7 +190,7 @@ func (s *Set) Modules(dir string) []string {
 
 // ConfigPath returns where [Set.Write] puts a program's config.
 func (s *Set) ConfigPath(folder string, p *Program) string {
-	return filepath.Join(folder, p.Dir, fact.Hash(p.Name)+".json")
+	return filepath.Join(folder, p.Dir, fact.Hash(p.Name), "tsconfig.json")
 }
 
 // Write puts a config for each program under a folder outside the repository,

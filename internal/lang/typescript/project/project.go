@@ -72,6 +72,22 @@ func Read(tree lang.Tree) *Set {
 // is not to be indexed.
 func (s *Set) Owner(file string) *Program { return s.owners[file] }
 
+// OwnersFirst returns the programs that have files, those with the fewest that
+// others answer for first: an indexer takes a file from the first that lists it.
+func (s *Set) OwnersFirst() []*Program {
+	borrowed := map[*Program]int{}
+	for _, p := range s.Programs {
+		for _, file := range p.Files {
+			if s.owners[file] != p {
+				borrowed[p]++
+			}
+		}
+	}
+	programs := slices.DeleteFunc(slices.Clone(s.Programs), func(p *Program) bool { return len(p.Files) == 0 })
+	slices.SortStableFunc(programs, func(a, b *Program) int { return borrowed[a] - borrowed[b] })
+	return programs
+}
+
 // Fingerprint is the same for two sets that show a compiler the same programs.
 func (s *Set) Fingerprint() string {
 	var texts []string

@@ -1,0 +1,171 @@
+package typescript
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/typescript/extract"
+	"github.com/sextant-nav/sextant/internal/lang/typescript/project"
+)
+
+func (*language) Spellings(sym lang.Symbol) []string {
+	switch {
+	case sym.Kind == fact.Test:
+		return nil
+	case sym.Kind == fact.Constructor || sym.Name == "constructor" && sym.File == nil:
+		segments := sym.ID.Segments()
+		return []string{segments[max(len(segments)-2, 0)]}
+	case sym.Name == extract.Default && sym.File != nil:
+		return []string{extract.Default, extract.DefaultOf(sym.File.Path)}
+	}
+	return []string{sym.Name}
+}
+
+func (*language) MayMean(use lang.Use, sym lang.Symbol) bool {
+	if sym.File == nil {
+		return use.Is(fact.Member) == (len(sym.ID.Segments()) > 1)
+	}
+	if sym.Kind == fact.Constructor {
+		return use.Is(extract.Constructs)
+	}
+	shape := extract.ParseShape(sym.Shape)
+	switch member := sym.Owner != "" || shape.Literal || shape.Assigned; {
+	case use.Is(extract.Contextual):
+		return false
+	case strings.HasPrefix(sym.Name, "#"):
+		return use.File.Path == sym.File.Path
+	case member:
+		return use.Is(fact.Member)
+	case sym.Kind == fact.Interface || sym.Kind == fact.Type:
+		return sym.Is(fact.Exported) && use.Role != fact.RoleCall && use.Role != fact.RoleValue
+	case !sym.Is(fact.Exported) && !isPassedOn(sym):
+		return false
+	}
+	// Every module can have a default export, so a site must be of this one's.
+	if origin, ok := extract.OriginOf(use.File, use.Site); ok && origin.Name == extract.Default {
+		return !project.IsEmbedded(origin.Module) &&
+			(use.Name == sym.Name && sym.Name != extract.Default || extract.DefaultOf(origin.Module) == extract.DefaultOf(sym.File.Path))
+	}
+	return sym.Is(fact.Exported) || use.Is(fact.Member)
+}
+
+// isPassedOn reports whether a symbol is put in an object under its own name, or
+// is in a namespace, so that it can be reached as a member.
+func isPassedOn(sym lang.Symbol) bool {
+	if sym.Parent != fact.TopLevel && sym.File.Decls[sym.Parent].Kind == fact.Module {
+		return true
+	}
+	return slices.ContainsFunc(sym.File.Sites, func(s fact.Site) bool {
+		return s.Is(extract.Shorthand|extract.Passes) && s.Is(fact.Fixed) && s.Means(sym.ID)
+	})
+}
+
+func (*language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
+	m := newMatcher(facts)
+	if isMember(sym) {
+		// The bases of a literal's method are the members that it is expected to be.
+		supers := lang.Bases(facts, sym)
+		for _, expected := range slices.Clone(supers) {
+			supers = append(supers, lang.Overridden(facts, expected)...)
+		}
+		return slices.Concat(supers, lang.Overridden(facts, sym), m.satisfiedBy(sym))
+	}
+	supers := lang.Ancestors(facts, sym)
+	for _, member := range m.members(sym) {
+		if member.File == nil || member.Is(fact.Abstract) {
+			continue
+		}
+		for _, expected := range lang.Bases(facts, member) {
+			if expected.Owner != "" {
+				owner := facts.Symbol(expected.Owner)
+				supers = slices.Concat(supers, []lang.Symbol{owner}, lang.Ancestors(facts, owner))
+			}
+		}
+		for _, other := range m.namesakes(member, true) {
+			if owner := facts.Symbol(other.Owner); other.Owner != "" && owner.Kind.IsType() && m.fits(m.viewOfType(sym, member), other) {
+				supers = append(supers, owner)
+			}
+		}
+	}
+	return slices.DeleteFunc(supers, func(s lang.Symbol) bool { return s.ID == sym.ID })
+}
+
+func (l *language) Subs(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
+	m := newMatcher(facts)
+	if isMember(sym) || sym.File == nil && len(sym.ID.Segments()) > 1 {
+		subs := lang.Overriders(facts, sym)
+		for _, one := range append([]lang.Symbol{sym}, subs...) {
+			subs = append(subs, lang.Derived(facts, one)...)
+		}
+		for _, other := range m.namesakes(sym, false) {
+			if slices.ContainsFunc(m.satisfiedBy(other), func(s lang.Symbol) bool { return s.ID == sym.ID }) {
+				subs = append(subs, other)
+			}
+		}
+		return subs
+	}
+	subs := lang.Descendants(facts, sym)
+	// What implements a type has each of its members, so those lead to all candidates.
+	var candidates []lang.Symbol
+	for _, member := range m.members(sym) {
+		for _, other := range m.namesakes(member, false) {
+			if member.Is(fact.Abstract) && other.Owner != "" {
+				candidates = append(candidates, lang.Heirs(facts, other)...)
+			}
+		}
+	}
+	for _, candidate := range lang.Distinct(candidates) {
+		if slices.ContainsFunc(l.Supers(facts, candidate), func(s lang.Symbol) bool { return s.ID == sym.ID }) {
+			subs = append(subs, candidate)
+		}
+	}
+	return subs
+}
+
+// isMember reports whether a symbol is a member of an instance, of a literal or of a type.
+func isMember(sym lang.Symbol) bool {
+	return lang.IsDispatched(sym) || !sym.Kind.IsType() && extract.ParseShape(sym.Shape).Literal
+}
+
+// hooks are the members that the runtime calls.
+var hooks = map[string]string{
+	"toString": "by conversion to a string", "valueOf": "by conversion to a primitive", "toJSON": "by JSON.stringify",
+	"then": "by await", "[Symbol.iterator]": "by for…of and spreading", "[Symbol.asyncIterator]": "by for await",
+	"[Symbol.dispose]": "at the end of a using block", "[Symbol.asyncDispose]": "at the end of an await using block",
+	"[Symbol.toPrimitive]": "by conversion to a primitive", "[Symbol.hasInstance]": "by instanceof",
+}
+
+func (*language) Implicit(facts lang.Facts, sym lang.Symbol, supers []lang.Symbol) string {
+	if sym.File == nil || !isMember(sym) || !sym.Kind.IsCode() {
+		return ""
+	}
+	shape := extract.ParseShape(sym.Shape)
+	switch {
+	case hooks[sym.Name] != "":
+		return hooks[sym.Name]
+	case strings.HasPrefix(sym.Name, "["):
+		return "by its computed name"
+	case slices.ContainsFunc(facts.Declared(sym.ID), isSetter):
+		return "by assigning to it (`refs` lists those)"
+	case shape.Hidden && !strings.Contains(sym.Signature, "protected"):
+		return ""
+	}
+	for _, super := range supers {
+		if super.File == nil {
+			return "by a dependency, as " + super.ID.Display()
+		}
+	}
+	// Of a base that is not installed, or of its own bases, the members are unknown.
+	for _, base := range lang.Ancestors(facts, facts.Symbol(sym.Owner)) {
+		if _, container, _ := base.ID.Split(); base.File == nil && container != standardLibrary && sym.Owner != "" {
+			return "by a dependency, if " + base.Name + " has such a member"
+		}
+	}
+	return ""
+}
+
+func isSetter(sym lang.Symbol) bool {
+	return extract.ParseShape(sym.Shape).Accessor && strings.Contains(" "+sym.Signature, " set ")
+}
