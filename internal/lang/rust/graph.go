@@ -16,8 +16,9 @@ import (
 
 // project is the description of crates that rust-analyzer reads.
 type project struct {
-	Sysroot    string          `json:"sysroot"`
-	SysrootSrc string          `json:"sysroot_src"`
+	Sysroot    string          `json:"sysroot,omitempty"`
+	SysrootSrc string          `json:"sysroot_src,omitempty"`
+	Library    *project        `json:"sysroot_project,omitempty"`
 	Crates     []*projectCrate `json:"crates"`
 
 	// troubles say why a package's answers may be thin, by its folder.
@@ -61,13 +62,13 @@ type grapher struct {
 
 // describe returns the crates of a workspace, with all that they depend on.
 func (l *layout) describe(ctx context.Context, s *sysroot, w workspace) (*project, error) {
-	library, err := l.linkLibrary(s, w.built != "")
+	p, err := l.standardLibrary(s, w.built != "")
 	if err != nil {
 		return nil, err
 	}
 	g := grapher{
 		layout: l, build: l.builds[w.build], oneRoot: l.sharesSources(), numbers: map[string]int{}, libraries: map[string]*crate{},
-		project:  &project{Sysroot: s.dir, SysrootSrc: library, troubles: map[string]string{}},
+		project:  p,
 		resolved: l.resolve(ctx, s, w),
 	}
 	for _, c := range l.crates {

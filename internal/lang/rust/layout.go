@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/errgroup"
@@ -33,6 +34,9 @@ type layout struct {
 	// absent are the files that mod items name and the tree lacks, by package.
 	absent   map[*cargo.Package][]string
 	projects []lang.Project
+	// misread are the files that a server must be shown, since it would read them
+	// otherwise: those with a byte order mark, or that are not UTF-8.
+	misread []string
 
 	// builds start with the main one.
 	builds []*cfg.Build
@@ -113,17 +117,25 @@ func isCopy(tree lang.Tree, file string) bool {
 	return false
 }
 
-func scan(tree lang.Tree, file string) *token.Stream {
-	text, _ := tree.Read(file) // the index reports a file that can't be read
-	return token.Scan(string(config.DecodeText(text)))
+// scan returns a file's tokens, and whether it is plain UTF-8.
+func scan(tree lang.Tree, file string) (stream *token.Stream, isPlain bool) {
+	data, _ := tree.Read(file) // the index reports a file that can't be read
+	text := config.DecodeText(data)
+	return token.Scan(string(text)), len(text) == len(data) && utf8.Valid(data)
 }
 
 func (l *layout) readStructures(tree lang.Tree) {
+	var mu sync.Mutex
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for file, s := range l.sources {
 		workers.Go(func() error {
-			stream := scan(tree, file)
+			stream, isPlain := scan(tree, file)
+			if !isPlain {
+				mu.Lock()
+				l.misread = append(l.misread, file)
+				mu.Unlock()
+			}
 			s.Structure = extract.Outline(stream, cfg.Find(stream))
 			return nil
 		})
@@ -155,7 +167,8 @@ func (l *layout) digest(tree lang.Tree) {
 	}
 	for _, file := range slices.Sorted(maps.Keys(l.sources)) {
 		if l.sources[file].runsInBuild() {
-			buildCode = append(buildCode, extract.Digest(scan(tree, file), nil))
+			stream, _ := scan(tree, file)
+			buildCode = append(buildCode, extract.Digest(stream, nil))
 		}
 	}
 	shared := append([]string{l.inputs, strconv.FormatBool(l.sharesSources())}, l.switches...)

@@ -29,6 +29,7 @@ func (l *layout) options(w workspace) object {
 		"cfg": object{"setTest": false},
 		// Without this, an item under an attribute macro is read as it is written.
 		"procMacro":    object{"enable": expands, "attributes": object{"enable": expands}},
+		"numThreads":   threads,
 		"checkOnSave":  false,
 		"cachePriming": object{"enable": false},
 		"diagnostics":  object{"enable": false},
@@ -74,6 +75,7 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 			},
 		},
 		LanguageID: func(string) string { return "rust" },
+		Opened:     (&preparer{l, crates, map[int]bool{}}).prepare,
 	}, nil
 }
 

@@ -3,12 +3,9 @@ package rust
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -90,38 +87,4 @@ func (l *layout) runner(s *sysroot, dir string) cargo.Runner {
 		r.Cargo = "cargo"
 	}
 	return r
-}
-
-var (
-	// libraryParts are the folders of the standard library that a crate can name.
-	libraryParts = []string{"core", "alloc", "std", "proc_macro", "test"}
-	// intrinsicParts are most of its bytes, and hold only processors' instructions.
-	intrinsicParts = []string{"stdarch", "portable-simd", "std_detect"}
-)
-
-// linkLibrary returns a folder of links to the standard library's crates. It lacks
-// their top manifest, for which rust-analyzer would run cargo and download.
-func (l *layout) linkLibrary(s *sysroot, withIntrinsics bool) (string, error) {
-	parts := libraryParts
-	if withIntrinsics {
-		parts = slices.Concat(parts, intrinsicParts)
-	}
-	dir := filepath.Join(l.host.Scratch, "rust", "std-"+fact.Hash(append([]string{s.library}, parts...)...), "library")
-	if err := link(s.library, dir, parts); err != nil {
-		return "", fmt.Errorf("preparing Rust's standard library: %w; check that SEXTANT_HOME can be written to", err)
-	}
-	return dir, nil
-}
-
-// link makes a folder of links to some entries of another.
-func link(from, dir string, names []string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for _, name := range names {
-		if err := os.Symlink(filepath.Join(from, name), filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-	}
-	return nil
 }
