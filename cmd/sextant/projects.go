@@ -12,6 +12,9 @@ import (
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
+// claudeProjectVariable names the project to programs that Claude Code starts, in no particular folder.
+const claudeProjectVariable = "CLAUDE_PROJECT_DIR"
+
 // projects passes an MCP server's requests to the daemon of the project that its client means, which
 // changes when the user opens another folder.
 type projects struct {
@@ -23,7 +26,7 @@ type projects struct {
 }
 
 func (p *projects) do(ctx context.Context, folders []string, request tool.Request, progress func(tool.Progress)) tool.Response {
-	root, err := projectRoot(chooseFolder(p.dir, folders))
+	root, err := projectRoot(chooseFolder(cmp.Or(p.dir, os.Getenv(claudeProjectVariable)), folders))
 	if err != nil {
 		return tool.Failure(err)
 	}

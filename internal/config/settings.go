@@ -82,7 +82,8 @@ func (s *Settings) apply(file, userFile string) error {
 	}
 	var written map[string]any
 	if err := toml.Unmarshal(text, &written); err != nil {
-		return parseError(file, text, err)
+		line, reason := ExplainTOML(text, err)
+		return fmt.Errorf("%s:%d: %s", file, line, reason)
 	}
 	o := overlay{file: file, userFile: userFile, text: text}
 	if err := o.set(reflect.ValueOf(s).Elem(), written, nil); err != nil {

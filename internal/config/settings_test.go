@@ -99,6 +99,8 @@ func TestMessagesNameThePlace(t *testing.T) {
 		"[languages.go]\n\nTags = []":         "REPO:3: languages.go.Tags is ignored: there is no such setting; did you mean tags?",
 		"[languages.go]\ncolour = 1":          "REPO:2: languages.go.colour is ignored: there is no such setting; the settings here are features, tags",
 		"\n\nexclude = \"ui\"":                "REPO:3: exclude needs a list",
+		"\n\nexclude =":                       "REPO:3: not valid TOML",
+		"\nexclude = [\n":                     "REPO:2: not valid TOML",
 		"exclude = [1]":                       "REPO:1: exclude needs text in quotes",
 		"exclude = [1979-05-27]":              "REPO:1: exclude needs text in quotes",
 		"languages = 1979-05-27":              "REPO:1: languages needs a [table]",

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf16"
 
@@ -54,25 +54,22 @@ func DecodeText(data []byte) []byte {
 	return bytes.TrimPrefix(data, []byte("\uFEFF"))
 }
 
-// parseError adds the file and line to an error of the TOML parser.
-func parseError(file string, text []byte, err error) error {
-	reason := strings.TrimPrefix(err.Error(), "toml: ")
-	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := decodeErr.Position()
-		return fmt.Errorf("%s:%d: not valid TOML: %s", file, line, reason)
-	}
-	// A key that is defined twice comes without a position: find the shortest start of the file
-	// that has the same fault.
+// ExplainTOML returns the line and the cause of an error from parsing text.
+func ExplainTOML(text []byte, err error) (line int, reason string) {
+	reason = "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")
 	lines := bytes.SplitAfter(text, []byte("\n"))
-	line := 1
-	for _, key := range keysOf(text) {
-		line = key.line
-		prefixErr := toml.Unmarshal(bytes.Join(lines[:key.line], nil), new(map[string]any))
-		if prefixErr != nil && prefixErr.Error() == err.Error() {
-			break
+	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+		if line, column := decodeErr.Position(); line > 1 || column > 1 {
+			return line, reason
 		}
 	}
-	return fmt.Errorf("%s:%d: not valid TOML: %s", file, line, reason)
+	// A key that is defined twice, and a value that never ends, come without a position: find the
+	// shortest start of the file that has the same fault.
+	line = 1 + sort.Search(len(lines)-1, func(i int) bool {
+		prefixErr := toml.Unmarshal(bytes.Join(lines[:i+1], nil), new(map[string]any))
+		return prefixErr != nil && prefixErr.Error() == err.Error()
+	})
+	return line, reason
 }
 
 type placedKey struct {
