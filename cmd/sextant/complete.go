@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/daemon"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
@@ -42,7 +41,7 @@ func (a *app) completeSymbol(command *cobra.Command, _ []string, prefix string) 
 		return nil, cobra.ShellCompDirectiveDefault
 	}
 	// Pressing Tab is no reason to install servers and run a repository's build for the first time.
-	if state, err := config.StateDir(root); err != nil || !exists(state) {
+	if !isIndexed(root) {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
 	ctx, cancel := context.WithTimeout(command.Context(), completionTimeout)

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/daemon"
 )
 
@@ -59,4 +60,10 @@ func (a *app) inRoot(run func(command *cobra.Command, root string) error) func(*
 		}
 		return run(command, root)
 	}
+}
+
+// isIndexed reports whether a daemon has ever been started for root.
+func isIndexed(root string) bool {
+	state, err := config.StateDir(root)
+	return err == nil && exists(state)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/sextant-nav/sextant/internal/config"
@@ -78,7 +77,7 @@ func chooseFolder(dir string, folders []string) string {
 			continue
 		}
 		folder = config.Canonical(folder)
-		if rel, err := filepath.Rel(folder, working); err == nil && filepath.IsLocal(rel) && len(folder) > len(nearest) {
+		if config.IsUnder(working, folder) && len(folder) > len(nearest) {
 			nearest = folder
 		}
 		first = cmp.Or(first, folder)

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/userfile"
 	"github.com/sextant-nav/sextant/internal/worktree"
 )
@@ -159,7 +160,7 @@ func (p *planner) gitHookEdit(ctx context.Context) (edit, error) {
 		return edit{}, errors.New("--git-hooks needs git 2.31 or later, and a git repository")
 	}
 	script, gitDir, top, prefix := lines[0], lines[1], lines[2], lines[3]
-	if !isUnder(script, gitDir) && !isUnder(script, top) {
+	if !config.IsUnder(script, gitDir) && !config.IsUnder(script, top) {
 		return edit{}, fmt.Errorf("core.hooksPath is %s, which other repositories may share: call `sextant hook commit` there yourself", filepath.Dir(script))
 	}
 	// No agent asks before this hook runs, so the project's files don't get to choose its program.
@@ -180,9 +181,4 @@ func (p *planner) gitHookEdit(ctx context.Context) (edit, error) {
 		}
 		return section.Set(text, body)
 	}}, nil
-}
-
-func isUnder(path, folder string) bool {
-	rel, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(rel)
 }

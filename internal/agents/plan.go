@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/userfile"
 )
 
@@ -150,7 +151,7 @@ func (p *planner) try(e edit) error {
 		return err
 	}
 	isGitHook := e.mode != 0 // its place has been checked
-	if p.NoGlobal && !isGitHook && !isUnder(change.file.Path, p.Root) {
+	if p.NoGlobal && !isGitHook && !config.IsUnder(change.file.Path, p.Root) {
 		return skipped
 	}
 
@@ -187,7 +188,7 @@ func (p *planner) finish() {
 	if p.Remove {
 		return
 	}
-	inProject := func(c *Change) bool { return isUnder(c.file.Path, p.Root) }
+	inProject := func(c *Change) bool { return config.IsUnder(c.file.Path, p.Root) }
 	if note := p.launcherNote(); note != "" && slices.ContainsFunc(p.Changes, inProject) {
 		p.Notes = append(p.Notes, note)
 	}

@@ -131,6 +131,12 @@ func Canonical(path string) string {
 	return path
 }
 
+// IsUnder reports whether path is folder or lies inside it. It looks only at the names.
+func IsUnder(path, folder string) bool {
+	rel, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
 // userFolder asks the environment for one of the user's folders, and otherwise gives the folder
 // that an environment with only HOME would.
 func userFolder(fromEnvironment func() (string, error), unix, macOS string) (string, error) {

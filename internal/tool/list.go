@@ -6,7 +6,7 @@ func Ops() []*Op {
 		callersOp, refsOp, implsOp, calleesOp, showOp,
 		searchOp, grepOp, mapOp,
 		statusOp, checkOp, indexOp, pullOp, exportCallsOp, exportFactsOp,
-		setupOp, doctorOp, verifyOp, namesOp,
+		setupOp, doctorOp, verifyOp, namesOp, editedOp,
 	}
 }
 

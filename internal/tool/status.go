@@ -22,6 +22,8 @@ type Status struct {
 	Projects []*ProjectStatus `json:"projects"`
 	// Servers are the process IDs of the running language servers.
 	Servers map[string]int `json:"servers,omitempty"`
+	// Changed counts the files that differ from the index. Only no-refresh leaves any.
+	Changed int `json:"changed,omitempty"`
 	// Busy is set while the background resolves.
 	Busy      bool     `json:"busy"`
 	Format    int      `json:"format"`
@@ -130,6 +132,7 @@ func (p *ProjectStatus) key() string { return p.Language + " " + p.Root }
 // addLocal adds what only the machine that has the tree knows.
 func (s *Status) addLocal(c *Call, projects map[[2]string]*ProjectStatus) {
 	e := c.Engine
+	s.Changed = max(len(c.doubts)-len(e.Tree.Unreadable()), 0) // the call's other doubts are its drift
 	s.Root, s.Via, s.Busy, s.DiskBytes, s.Servers = e.Tree.Root(), e.Via(), e.Busy(), e.Store.Size(), map[string]int{}
 	s.Notes = append(s.Notes, e.Settings.Warnings...)
 	for _, survey := range e.Surveys() {
