@@ -1,11 +1,15 @@
 package index
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/cockroachdb/pebble/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/sextant-nav/sextant/index/fact"
 )
@@ -78,11 +82,13 @@ func (b *Batch) write(w *pebble.Batch, before *Snapshot, entries map[string]*Ent
 	for name, value := range b.notes {
 		errs = append(errs, w.Set(plainKey(notePrefix, name), []byte(value), nil))
 	}
+	for _, k := range b.keyChanges(before) {
+		if err := k.write(w); err != nil {
+			return err
+		}
+	}
 	for path, c := range b.changes {
 		old := entries[path]
-		if c.file != nil || c.deleted {
-			errs = append(errs, c.writeRecord(w, path, old, before))
-		}
 		e := c.entry(old)
 		if e == nil {
 			delete(entries, path)
@@ -117,31 +123,59 @@ func (c *change) entry(old *Entry) *Entry {
 	return &e
 }
 
-// writeRecord replaces the record, and those of its derived keys that differ.
-func (c *change) writeRecord(w *pebble.Batch, path string, old *Entry, before *Snapshot) error {
+// keyChange sets or deletes one key.
+type keyChange struct {
+	key, value []byte
+	deleted    bool
+}
+
+func (k keyChange) write(w *pebble.Batch) error {
+	if k.deleted {
+		return w.Delete(k.key, nil)
+	}
+	return w.Set(k.key, k.value, nil)
+}
+
+// keyChanges is most of the work of a commit, so it uses all cores. The keys are
+// in order, which Pebble inserts faster.
+func (b *Batch) keyChanges(before *Snapshot) []keyChange {
+	var mu sync.Mutex
+	var keys []keyChange
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for path, c := range b.changes {
+		if c.file != nil || c.deleted {
+			workers.Go(func() error {
+				changed := c.keyChanges(path, before)
+				mu.Lock()
+				defer mu.Unlock()
+				keys = append(keys, changed...)
+				return nil
+			})
+		}
+	}
+	_ = workers.Wait() // a failed read is kept by the snapshot
+	slices.SortFunc(keys, func(a, b keyChange) int { return bytes.Compare(a.key, b.key) })
+	return keys
+}
+
+// keyChanges replaces the record, and those of its derived keys that differ.
+func (c *change) keyChanges(path string, before *Snapshot) []keyChange {
+	old := before.Entry(path)
 	withSyntax := old == nil || c.deleted || !old.SameSyntax(c.file)
 	was, is := termsOf(before.stored(old), withSyntax), termsOf(c.file, withSyntax)
-	var key []byte
+	changes := []keyChange{{plainKey(recordPrefix, path), c.record, c.deleted}}
 	for t := range was {
 		if _, stays := is[t]; !stays {
-			key = t.key(key, path)
-			if err := w.Delete(key, nil); err != nil {
-				return err
-			}
+			changes = append(changes, keyChange{key: t.key(path), deleted: true})
 		}
 	}
 	for t, value := range is {
 		if oldValue, had := was[t]; !had || oldValue != value {
-			key = t.key(key, path)
-			if err := w.Set(key, []byte(value), nil); err != nil {
-				return err
-			}
+			changes = append(changes, keyChange{key: t.key(path), value: []byte(value)})
 		}
 	}
-	if c.deleted {
-		return w.Delete(plainKey(recordPrefix, path), nil)
-	}
-	return w.Set(plainKey(recordPrefix, path), c.record, nil)
+	return changes
 }
 
 // remember caches the files just written, since they are about to be read.

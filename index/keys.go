@@ -1,8 +1,6 @@
 package index
 
 import (
-	"slices"
-
 	"github.com/sextant-nav/sextant/index/fact"
 )
 
@@ -49,8 +47,9 @@ type term struct {
 	text  string
 }
 
-func (t term) key(buffer []byte, path string) []byte {
-	return append(append(append(append(buffer[:0], byte(t.table)), t.text...), 0), path...)
+func (t term) key(path string) []byte {
+	key := append(make([]byte, 0, len(t.text)+len(path)+2), byte(t.table))
+	return append(append(append(key, t.text...), 0), path...)
 }
 
 // terms maps a file's derived keys to their values.
@@ -91,8 +90,10 @@ func (ts terms) meaningTerms(f *fact.File) {
 	for i := range f.Foreign {
 		ts.add(Descriptions, string(f.Foreign[i].ID))
 	}
-	for _, d := range slices.Concat(f.Decls, f.Foreign) {
-		ts.add(Members, string(d.Owner))
+	for _, decls := range [][]fact.Decl{f.Decls, f.Foreign} {
+		for i := range decls {
+			ts.add(Members, string(decls[i].Owner))
+		}
 	}
 }
 

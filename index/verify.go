@@ -63,7 +63,7 @@ func (s *Snapshot) Verify() []string {
 		}
 		var derived, stored tally
 		for t, value := range termsOf(f, true) {
-			add(&derived, t.key(nil, e.Path), value)
+			add(&derived, t.key(e.Path), value)
 		}
 		if t := found[e.Path]; t != nil {
 			stored = *t

@@ -1,6 +1,8 @@
 package query
 
 import (
+	"slices"
+
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 )
@@ -55,7 +57,10 @@ func (h *hitSet) add(hit Hit) bool {
 
 // Supers returns what a symbol implements, overrides or extends.
 func (g *Graph) Supers(sym lang.Symbol) []lang.Symbol {
-	return lang.Distinct(semantics(sym).Supers(g, sym))
+	if _, ok := g.supers[sym.ID]; !ok {
+		g.supers[sym.ID] = lang.Distinct(semantics(sym).Supers(g, sym))
+	}
+	return slices.Clone(g.supers[sym.ID])
 }
 
 // Subs returns what implements, overrides or extends a symbol.

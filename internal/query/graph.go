@@ -22,14 +22,15 @@ import (
 // [lang.Facts], and is not safe for concurrent use.
 type Graph struct {
 	*lang.Stored
-	wants   Wants
-	gaps    map[fact.Gap]bool
-	members map[fact.ID][]lang.Symbol
+	wants Wants
+	gaps  map[fact.Gap]bool
+	// The joins ask for these many times.
+	members, supers map[fact.ID][]lang.Symbol
 }
 
 // NewGraph returns a graph that has read nothing yet.
 func NewGraph(snapshot *index.Snapshot) *Graph {
-	return &Graph{Stored: lang.NewStored(snapshot), gaps: map[fact.Gap]bool{}, members: map[fact.ID][]lang.Symbol{}}
+	return &Graph{Stored: lang.NewStored(snapshot), gaps: map[fact.Gap]bool{}, members: map[fact.ID][]lang.Symbol{}, supers: map[fact.ID][]lang.Symbol{}}
 }
 
 // Symbol returns the first declaration of an ID, or what is known of a dependency's.

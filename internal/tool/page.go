@@ -33,7 +33,7 @@ type page struct {
 	text string
 }
 
-// paginate returns the longest page from the call's cursor whose text fits the
+// paginate returns about the longest page from the call's cursor whose text fits the
 // budget. It holds at least one item, if any is left.
 func paginate(c *Call, n int, markOf func(int) mark, render func(page) string) (page, error) {
 	from, err := resume(c.Args.String("cursor"), n, markOf)
@@ -52,16 +52,31 @@ func paginate(c *Call, n int, markOf func(int) mark, render func(page) string) (
 	if budget == 0 {
 		return upTo(n), nil
 	}
-	// Doubling first keeps the cost near that of the page, however long the list.
-	fits := func(to int) bool { return Tokens(upTo(to).text) <= budget }
-	low, high := min(from+1, n), min(from+64, n)
-	for fits(high) {
-		if high == n {
-			return upTo(n), nil
+	// Items are of like size, so each try says about where the budget ends. The
+	// cost stays near that of the page, however long the list.
+	fits, tooLong := min(from+1, n), n+1
+	var best page
+	for to, tries := min(from+64, n), 0; ; tries++ {
+		p := upTo(to)
+		tokens := Tokens(p.text)
+		if tokens <= budget || to == fits {
+			fits, best = to, p
+		} else {
+			tooLong = to
 		}
-		low, high = high, min(from+2*(high-from), n)
+		// A page that is nearly full will do, unless little would be left over.
+		if fits+1 >= tooLong || fits == to && 20*tokens >= 19*budget && n-to > (to-from)/10 {
+			break
+		}
+		if to = from + (to-from)*min(budget, 1<<30)/max(tokens, 1); tries >= 4 {
+			to = (fits + tooLong) / 2
+		}
+		to = min(max(to, fits+1), tooLong-1)
 	}
-	return upTo(low + sort.Search(max(high-low-1, 0), func(i int) bool { return !fits(low + i + 1) })), nil
+	if best.text == "" {
+		best = upTo(fits)
+	}
+	return best, nil
 }
 
 // resume returns the index at which a cursor goes on: its item, wherever edits
