@@ -144,7 +144,7 @@ func (l *layout) rivals(in lang.Declarations, home *crate, use lang.Use, first *
 	for _, sym := range declared {
 		file := l.sources[sym.File.Path]
 		when := extract.ShapeOf(sym.Decl).When
-		if file == nil || first.Holds(when) || !home.reaches(file.crates[0], map[*crate]bool{}) || !(language{}).MayMean(use, sym) {
+		if file == nil || first.Holds(when) || !home.reach[file.crates[0]] || !(language{}).MayMean(use, sym) {
 			continue
 		}
 		hasTwin := slices.ContainsFunc(declared, func(twin lang.Symbol) bool {
@@ -155,14 +155,6 @@ func (l *layout) rivals(in lang.Declarations, home *crate, use lang.Use, first *
 		}
 	}
 	return conditions
-}
-
-func (c *crate) reaches(other *crate, seen map[*crate]bool) bool {
-	if c == other || seen[c] {
-		return c == other
-	}
-	seen[c] = true
-	return slices.ContainsFunc(c.uses, func(used *crate) bool { return used.reaches(other, seen) })
 }
 
 // A scope is a set of crates that one server answers for.

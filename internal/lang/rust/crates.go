@@ -20,7 +20,9 @@ type crate struct {
 	// isLoose is set for a crate that no manifest names.
 	isLoose bool
 	// uses are the tree's crates that it depends on directly.
-	uses        []*crate
+	uses []*crate
+	// reach holds the crate itself and all in the tree that it depends on.
+	reach       map[*crate]bool
 	runsInBuild bool
 	// hasGeneratedCode is set when it, or a library of the tree that it uses, has
 	// items that a procedural macro or a build script makes.
@@ -203,6 +205,10 @@ func (l *layout) linkCrates() {
 			use(scripts[c.pkg.Dir])
 		}
 	}
+	for _, c := range l.crates {
+		c.reach = map[*crate]bool{}
+		c.addTo(c.reach)
+	}
 	var mark func(c *crate)
 	mark = func(c *crate) {
 		if c == nil || c.runsInBuild {
@@ -218,6 +224,15 @@ func (l *layout) linkCrates() {
 	for _, c := range l.crates {
 		if c.ProcMacro || c.Kind == cargo.BuildScript {
 			mark(c)
+		}
+	}
+}
+
+func (c *crate) addTo(reach map[*crate]bool) {
+	if !reach[c] {
+		reach[c] = true
+		for _, used := range c.uses {
+			used.addTo(reach)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (l *layout) Escalate(name string, f *fact.File, s *fact.Site) string {
 // macro of the tree.
 func (l *layout) buildsOwnCode(home *crate) bool {
 	return slices.ContainsFunc(l.crates, func(c *crate) bool {
-		return (c.ProcMacro || c.Kind == cargo.BuildScript) && home.reaches(c, map[*crate]bool{})
+		return (c.ProcMacro || c.Kind == cargo.BuildScript) && home.reach[c]
 	})
 }
 

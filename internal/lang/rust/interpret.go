@@ -9,7 +9,6 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
-	"github.com/sextant-nav/sextant/internal/lang/rust/token"
 )
 
 // The reasons for which a site is undecided, besides a server's troubles.
@@ -236,14 +235,4 @@ func isIndexedPlainly(landing lang.Landing, id fact.ID, in lang.Declarations) bo
 		ownCrate, _, _ := strings.Cut(own, "::")
 		return sym.File.Language == extract.Language && (ownCrate == crate || isTraitMethod && strings.Contains(string(sym.Owner), " as "))
 	})
-}
-
-// qualifierOf returns the name before the "::" that precedes a site, or "".
-func qualifierOf(use lang.Use) string {
-	before, ok := strings.CutSuffix(use.File.Source[:use.Start], "::")
-	start := len(before)
-	for ok && start > 0 && (token.IsWordByte(before[start-1]) || before[start-1] == '$') {
-		start--
-	}
-	return before[start:]
 }

@@ -46,6 +46,8 @@ type layout struct {
 	// builds, with the condition of each import.
 	swapped   map[string][]cfg.Condition
 	declarers map[string]extract.Declarer
+	// aliases are the names that type aliases and renaming imports make.
+	aliases map[string]bool
 
 	// inputs is a hash of the manifests and the builds.
 	inputs string
@@ -96,7 +98,7 @@ func (g language) Survey(tree lang.Tree, host *lang.Host) lang.Layout {
 		l.packageAt[p.Dir] = p
 	}
 	l.findCrates()
-	l.findDeclarers()
+	l.gatherNames()
 	l.planBuilds()
 	for _, b := range l.builds {
 		inputs = append(inputs, b.String())
@@ -143,12 +145,15 @@ func (l *layout) readStructures(tree lang.Tree) {
 	_ = workers.Wait() // none fails
 }
 
-// findDeclarers gathers the macros that declare what they are given. Macros are
-// told apart by name alone, so one whose definitions disagree is left out.
-func (l *layout) findDeclarers() {
-	l.declarers = map[string]extract.Declarer{}
+// gatherNames finds the aliases, and the macros that declare what they are given.
+// Macros are told apart by name alone, so one whose definitions disagree is left out.
+func (l *layout) gatherNames() {
+	l.declarers, l.aliases = map[string]extract.Declarer{}, map[string]bool{}
 	disputed := map[string]bool{}
 	for _, s := range l.sources {
+		for _, name := range s.Aliases {
+			l.aliases[name] = true
+		}
 		for name, declarer := range s.Declarers {
 			if other, ok := l.declarers[name]; ok && other != declarer {
 				disputed[name] = true
@@ -197,8 +202,11 @@ func (l *layout) Place(file string) (fact.Place, bool) {
 	}
 	for _, c := range s.crates {
 		setting.Crates = append(setting.Crates, c.key())
-		for _, used := range c.uses {
-			setting.Uses = append(setting.Uses, used.key())
+		setting.Unlinked = setting.Unlinked || c.pkg.Name == "" || c.pkg.Trouble != "" || c.isLoose
+		for used := range c.reach {
+			if used != c {
+				setting.Uses = append(setting.Uses, used.key())
+			}
 		}
 	}
 	slices.Sort(setting.Uses)
@@ -211,6 +219,11 @@ func (l *layout) Place(file string) (fact.Place, bool) {
 	for _, name := range s.Macros {
 		if declarer, ok := l.declarers[name]; ok {
 			setting.Declarers[name] = declarer
+		}
+	}
+	for _, name := range s.Qualifiers {
+		if l.aliases[name] {
+			setting.Aliases = append(setting.Aliases, name)
 		}
 	}
 	inputs := fact.Hash(l.inputs, strconv.FormatBool(first.hasGeneratedCode))

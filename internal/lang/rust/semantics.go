@@ -6,7 +6,6 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
-	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
 )
 
@@ -20,7 +19,7 @@ func (language) Spellings(sym lang.Symbol) []string {
 	}
 	if sym.Kind == fact.Function && sym.File != nil {
 		// A derive is named by its attribute, and lands on its function.
-		if _, after, ok := strings.Cut(sym.File.Source[sym.Span.Start:sym.NameSpan.Start], "proc_macro_derive"); ok {
+		if _, after, ok := strings.Cut(attributesOf(sym), "proc_macro_derive"); ok {
 			names = append(names, token.Scan(after).Text(1))
 		}
 	}
@@ -46,69 +45,6 @@ func traitOf(id fact.ID) string {
 		}
 	}
 	return ""
-}
-
-// standardTypes are names that no repository gives to a type of its own as an alias.
-var standardTypes = token.Set(`Arc BTreeMap BTreeSet Box Cell Cow Duration HashMap HashSet Instant Mutex OnceLock
-	Option OsStr OsString Path PathBuf Rc RefCell RwLock String Vec VecDeque`)
-
-func (language) MayMean(use lang.Use, sym lang.Symbol) bool {
-	form := extract.FormOf(use.Site)
-	if sym.File == nil {
-		return true
-	}
-	if sym.Is(fact.Local) && use.File.Path != sym.File.Path && sym.Owner == "" {
-		return false
-	}
-	if use.Name == "Self" {
-		return slices.ContainsFunc(use.File.Decls, func(d fact.Decl) bool {
-			return d.Kind == fact.Impl && d.Span.Contains(use.Start) && (d.Name == sym.Name || strings.HasPrefix(d.Name, "$"))
-		})
-	}
-	shape := extract.ShapeOf(sym.Decl)
-	isProcMacro := sym.Kind == fact.Function && strings.Contains(sym.File.Source[sym.Span.Start:sym.NameSpan.Start], "proc_macro")
-	switch form {
-	case extract.Unparsed:
-		return true
-	case extract.MacroCall:
-		return sym.Kind == fact.Macro || isProcMacro
-	case extract.Derive:
-		return sym.Kind == fact.Trait || isProcMacro
-	case extract.FieldUse:
-		return sym.Kind == fact.Field
-	case extract.MethodCall:
-		if use.Name != sym.Name {
-			return true // a conversion
-		}
-		return sym.Kind == fact.Method && (!shape.Callable || shape.Receiver && takes(use, shape, 0))
-	}
-	if use.Role == fact.RoleImport {
-		return sym.Owner == "" || sym.Kind == fact.Variant
-	}
-	if sym.Kind == fact.Field || sym.Kind == fact.Macro {
-		return false
-	}
-	qualifier := qualifierOf(use)
-	if isMember := sym.Owner != "" && sym.Kind != fact.Variant; isMember && !use.Is(fact.Member) && use.Role != fact.RoleType {
-		// Among a macro's arguments a bare name can be anything.
-		return use.Role == fact.RoleValue && !use.Is(fact.Fixed)
-	} else if sym.Owner == "" && extract.IsCapitalized(qualifier) {
-		return false
-	}
-	if standardTypes[qualifier] && !sym.Is(fact.Abstract) && traitOf(sym.ID) == "" && !slices.Contains(sym.ID.Segments(), qualifier) {
-		return false
-	}
-	receivers := 0
-	if shape.Receiver {
-		receivers = 1
-	}
-	return !shape.Callable || takes(use, shape, receivers)
-}
-
-// takes reports whether a call has as many arguments as a function's parameters and extra ones.
-func takes(use lang.Use, shape extract.Shape, extra int) bool {
-	arguments, known := extract.Arguments(use.Site)
-	return !known || shape.Variadic || arguments == shape.Parameters+extra
 }
 
 // implicitCalls says how the methods of well-known traits are called with no site.
@@ -153,7 +89,7 @@ func (language) Implicit(_ lang.Facts, sym lang.Symbol, supers []lang.Symbol) st
 		return "by a dependency, through " + trait
 	}
 	for _, entry := range entryAttributes {
-		if strings.Contains(sym.File.Source[sym.Span.Start:sym.NameSpan.Start], entry.attribute) {
+		if strings.Contains(attributesOf(sym), entry.attribute) {
 			return entry.how
 		}
 	}

@@ -34,8 +34,12 @@ type Setting struct {
 	// Declarers are the macros called in the file that declare what they are given.
 	Declarers map[string]Declarer `json:",omitempty"`
 	// Crates are those that the file is part of, and Uses the repository's other
-	// crates that they depend on.
+	// crates that they depend on, directly or not.
 	Crates, Uses []string `json:",omitempty"`
+	// Unlinked is set when no manifest says what the file's crate depends on.
+	Unlinked bool `json:",omitempty"`
+	// Aliases are the qualifiers in the file's macros that may be other names of types.
+	Aliases []string `json:",omitempty"`
 }
 
 // Detail returns the setting as the Detail of a place.

@@ -22,6 +22,9 @@ type Structure struct {
 	Macros []string
 	// Imports are the names that are imported under a condition.
 	Imports []ConditionalImport
+	// Aliases are the names that the file gives to types, and Qualifiers the names
+	// of types before "::" in its macros' definitions. Both are sorted.
+	Aliases, Qualifiers []string
 	// Generates is set when a procedural macro or a build script adds items to the file.
 	Generates bool
 }
@@ -92,6 +95,13 @@ func Outline(s *token.Stream, regions cfg.Regions) *Structure {
 			o.Modules = append(o.Modules, Module{Within: slices.Clone(within), Path: s.Unquoted(i + 3), When: o.when(i)})
 		case text == "macro_rules" && s.IsName(i+2):
 			o.declarer(s.Text(i+2), s.Inside(i+3))
+			for j := i; j < s.Skip(i+3); j++ {
+				if s.Text(j+1) == "::" && IsCapitalized(s.Text(j)) {
+					o.Qualifiers = append(o.Qualifiers, s.Text(j))
+				}
+			}
+		case (text == "type" || text == "as" && s.Text(i+2) != ">" && s.Text(i+2) != "<") && IsCapitalized(s.Text(i+1)):
+			o.Aliases = append(o.Aliases, s.Text(i+1))
 		case text == "use" && i >= bodyEnd && o.when(i) != "":
 			o.imports(i)
 		case i >= bodyEnd && s.IsMacroCall(i) && !plainMacros[text]:
@@ -100,8 +110,11 @@ func Outline(s *token.Stream, regions cfg.Regions) *Structure {
 		}
 	}
 	slices.Sort(o.Conditions)
-	slices.Sort(o.Macros)
-	o.Conditions, o.Macros = slices.Compact(o.Conditions), slices.Compact(o.Macros)
+	o.Conditions = slices.Compact(o.Conditions)
+	for _, names := range []*[]string{&o.Macros, &o.Aliases, &o.Qualifiers} {
+		slices.Sort(*names)
+		*names = slices.Compact(*names)
+	}
 	return &o.Structure
 }
 
