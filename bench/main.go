@@ -120,12 +120,13 @@ func run(cmd *cobra.Command, o tables.Options, chosen, dirs []string) (missed in
 			continue
 		}
 		report, err := table.Measure(cmd.Context(), b)
+		if report != nil { // an interrupted table may have some rows
+			missed += report.Missed
+			_, failed := fmt.Fprintf(cmd.OutOrStdout(), "## %s\n\n%s\n", table.Title, report.Markdown())
+			err = errors.Join(err, failed)
+		}
 		if err != nil {
 			return 0, fmt.Errorf("the %s table: %w", table.Name, err)
-		}
-		missed += report.Missed
-		if _, err := fmt.Fprintf(cmd.OutOrStdout(), "## %s\n\n%s\n", table.Title, report.Markdown()); err != nil {
-			return 0, err
 		}
 	}
 	return missed, nil

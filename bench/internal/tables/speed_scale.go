@@ -95,7 +95,11 @@ func (b *Bench) largeTree(ctx context.Context, report *Report) error {
 
 func (b *Bench) openLarge(ctx context.Context) (*repo.Repo, error) {
 	if b.Large != "" {
-		return repo.Open(ctx, b.Large)
+		large, err := repo.Open(ctx, b.Large)
+		if err != nil {
+			return nil, err
+		}
+		return b.copy(ctx, large)
 	}
 	goroot, err := program.Output(program.Command(ctx, "", nil, "go", "env", "GOROOT"))
 	if err != nil {

@@ -99,7 +99,9 @@ func (b *Bench) add(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(b.Exclude, func(name string) bool { _, err := os.Lstat(r.Path(name)); return err == nil }) {
+	has := func(name string) bool { _, err := os.Lstat(r.Path(name)); return err == nil }
+	// In place, a folder that is no root would be answered for by the repository around it.
+	if slices.ContainsFunc(b.Exclude, has) || !has(".git") && !has("sextant.toml") {
 		if r, err = b.copy(ctx, r, b.Exclude...); err != nil {
 			return err
 		}

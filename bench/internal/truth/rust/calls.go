@@ -19,8 +19,9 @@ type collector struct {
 	// crates holds the folder of each crate's root file; "" for a dependency.
 	crates map[string]string
 	// impls holds each trait's impls, by its name.
-	impls    map[string][]impl
-	declared map[string]bool
+	impls map[string][]impl
+	// declared holds the files that declare a type, by its name.
+	declared map[string][]*file
 }
 
 type impl struct {
@@ -87,7 +88,7 @@ var forwarders = map[string]string{"into": "from", "try_into": "try_from", "pars
 
 func (c *collector) truth() *truth.Truth {
 	t := &truth.Truth{OnlyFunctions: true}
-	c.impls, c.declared = map[string][]impl{}, map[string]bool{}
+	c.impls, c.declared = map[string][]impl{}, map[string][]*file{}
 	for _, name := range slices.Sorted(maps.Keys(c.files)) {
 		f := c.files[name]
 		for _, b := range f.blocks {
@@ -95,8 +96,8 @@ func (c *collector) truth() *truth.Truth {
 				c.impls[b.trait.name] = append(c.impls[b.trait.name], impl{b, f})
 			}
 		}
-		for _, declared := range f.types {
-			c.declared[declared] = true
+		for _, declared := range slices.Compact(slices.Sorted(slices.Values(f.types))) {
+			c.declared[declared] = append(c.declared[declared], f)
 		}
 		c.addFile(t, f)
 	}
@@ -131,7 +132,9 @@ func (c *collector) truth() *truth.Truth {
 	t.LeftOut = []string{
 		"callees other than functions written with `fn` outside `macro_rules!` (macros, tuple constructors, derived methods)",
 		"calls in `macro_rules!` bodies, in documentation, and behind a `cfg` that the default features don't meet",
-		fmt.Sprintf("%d trait calls that fit several impls or a blanket one", undecided),
+	}
+	if undecided > 0 {
+		t.LeftOut = append(t.LeftOut, fmt.Sprintf("%d trait calls that fit several impls or a blanket one", undecided))
 	}
 	return t
 }
@@ -207,9 +210,9 @@ func (c *collector) resolve(u *use) (callees []*function, dispatch string, decid
 		})
 		return named, truth.Interface, !blanket
 	}
-	fitting := c.fitting(call, u.file)
+	fitting, sure := c.fitting(call, u.file)
 	switch {
-	case len(fitting) > 1:
+	case !sure:
 		return nil, "", false
 	case len(fitting) == 0: // derived, written by a macro, or a dependency's
 		return nil, "", len(named) == 0
@@ -220,34 +223,44 @@ func (c *collector) resolve(u *use) (callees []*function, dispatch string, decid
 	return named, truth.Static, true
 }
 
-// fitting returns the impls that the call can mean.
-func (c *collector) fitting(call traitCall, from *file) []impl {
-	crate, module := "", from.module()
+// fitting returns the impls that the call can mean, and whether its type is
+// told apart from the repository's others of that name.
+func (c *collector) fitting(call traitCall, from *file) (fitting []impl, sure bool) {
+	homes := c.homes(call, from)
+	sure = true
+	for _, i := range c.impls[call.trait.name] {
+		// An impl beside a type of its name is that type's.
+		beside := slices.Contains(i.file.types, i.self.name)
+		if i.fits(i.self, call.self) && i.fits(i.trait, call.trait) && (!beside || slices.Contains(homes, i.file)) {
+			fitting = append(fitting, i)
+			sure = len(homes) <= 1
+		}
+	}
+	return fitting, sure && len(fitting) <= 1
+}
+
+// homes returns the files that may declare the call's type; none for a dependency's.
+func (c *collector) homes(call traitCall, from *file) []*file {
+	crate, module := "", "" // a bare name is at the root of the calling crate
 	if n := len(call.selfPath); n > 1 {
 		crate, module = call.selfPath[0], call.selfPath[n-2]
 	}
 	folder, isCrate := c.crates[crate]
-	var fitting []impl
-	for _, i := range c.impls[call.trait.name] {
-		// A dependency's type may have the name of one in the repository.
-		namesake := isCrate && folder == "" && slices.Contains(i.file.types, call.self.name)
-		if i.fits(i.self, call.self) && i.fits(i.trait, call.trait) && !namesake {
-			fitting = append(fitting, i)
-		}
-	}
 	if !isCrate {
 		folder = c.folderOfCrate(from)
+	} else if folder == "" {
+		return nil
 	}
-	// Of types with one name, the path says whose it is.
-	for _, other := range []func(impl) bool{
-		func(i impl) bool { return c.folderOfCrate(i.file) != folder },
-		func(i impl) bool { return i.file.module() != module },
+	homes := c.declared[call.self.name]
+	for _, elsewhere := range []func(*file) bool{
+		func(f *file) bool { return c.folderOfCrate(f) != folder },
+		func(f *file) bool { return f.module() != module },
 	} {
-		if own := slices.DeleteFunc(slices.Clone(fitting), other); len(own) > 0 {
-			fitting = own
+		if own := slices.DeleteFunc(slices.Clone(homes), elsewhere); len(own) > 0 {
+			homes = own
 		}
 	}
-	return fitting
+	return homes
 }
 
 // folderOfCrate returns the deepest of the crates' folders that holds the file.
@@ -261,8 +274,11 @@ func (c *collector) folderOfCrate(f *file) string {
 	return deepest
 }
 
-// module returns the name that the file's module has by convention.
+// module returns the name that the file's module has by convention; "" for a crate's root.
 func (f *file) module() string {
 	parts := strings.Split(strings.TrimSuffix(strings.TrimSuffix(f.path, ".rs"), "/mod"), "/")
-	return parts[len(parts)-1]
+	if name := parts[len(parts)-1]; name != "lib" && name != "main" {
+		return name
+	}
+	return ""
 }

@@ -103,10 +103,10 @@ func (ts tokens) words(i, end int) []string {
 
 // isDispatched reports whether the type leaves the impl open: a trait object,
 // an opaque or associated type, or a type parameter.
-func (c traitCall) isDispatched(declared map[string]bool) bool {
+func (c traitCall) isDispatched(declared map[string][]*file) bool {
 	name := c.self.name
 	if name == "dyn" || name == "impl" || name == "<" {
 		return true
 	}
-	return len(c.selfPath) == 1 && isWord(name) && name != strings.ToLower(name) && !declared[name]
+	return len(c.selfPath) == 1 && isWord(name) && name != strings.ToLower(name) && declared[name] == nil
 }
