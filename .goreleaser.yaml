@@ -32,6 +32,9 @@ builds:
     skip: '{{ ne .Runtime.Goos "darwin" }}'
     tags: []
     ldflags: [*stamp]
+  - { <<: *linux, id: scip-index-linux-amd64, main: ./cmd/scip-index, binary: scip-index }
+  - { <<: *linux-arm, id: scip-index-linux-arm64, main: ./cmd/scip-index, binary: scip-index }
+  - { <<: *macos, id: scip-index-macos, main: ./cmd/scip-index, binary: scip-index }
 
 archives:
   - formats: [tar.gz]

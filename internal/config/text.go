@@ -56,20 +56,33 @@ func DecodeText(data []byte) []byte {
 
 // ExplainTOML returns the line and the cause of an error from parsing text.
 func ExplainTOML(text []byte, err error) (line int, reason string) {
-	reason = "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ")
 	lines := bytes.SplitAfter(text, []byte("\n"))
+	line, reason = faultLine(lines, err), "not valid TOML: "+strings.TrimPrefix(err.Error(), "toml: ")
+	for _, lookalike := range lookalikes {
+		if bytes.ContainsAny(bytes.TrimRight(lines[line-1], "\r\n"), lookalike.characters) {
+			reason += " (the line has " + lookalike.name + ")"
+		}
+	}
+	return line, reason
+}
+
+// lookalikes make a line invalid although it looks right.
+var lookalikes = []struct{ characters, name string }{
+	{"\u00a0", "a no-break space"}, {"“”‘’", "curly quotes"}, {"\r", "a CR without LF as a line end"},
+}
+
+func faultLine(lines [][]byte, err error) int {
 	if decodeErr, ok := errors.AsType[*toml.DecodeError](err); ok {
 		if line, column := decodeErr.Position(); line > 1 || column > 1 {
-			return line, reason
+			return min(line, len(lines))
 		}
 	}
 	// A key that is defined twice, and a value that never ends, come without a position: find the
 	// shortest start of the file that has the same fault.
-	line = 1 + sort.Search(len(lines)-1, func(i int) bool {
+	return 1 + sort.Search(len(lines)-1, func(i int) bool {
 		prefixErr := toml.Unmarshal(bytes.Join(lines[:i+1], nil), new(map[string]any))
 		return prefixErr != nil && prefixErr.Error() == err.Error()
 	})
-	return line, reason
 }
 
 type placedKey struct {
