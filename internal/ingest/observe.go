@@ -77,6 +77,7 @@ func (e *Engine) observe() error {
 		if l.watched.check() {
 			l.reload()
 		}
+		l.mustSurvey = l.mustSurvey || l.watched.stirred()
 	}
 	if e.started && len(changed)+len(removed) == 0 && !slices.ContainsFunc(e.languages, func(l *language) bool { return l.mustSurvey }) {
 		return nil

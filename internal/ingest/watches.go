@@ -23,6 +23,8 @@ type watches struct {
 	// while the store has another version.
 	moved   map[string]bool
 	unsaved bool
+	// folders holds the stamp of each of the projects' Folders.
+	folders map[string]string
 }
 
 type watch struct {
@@ -59,10 +61,24 @@ func (w *watches) check() (changed bool) {
 	return changed
 }
 
+// stirred reports whether a folder changed since the last survey.
+func (w *watches) stirred() bool {
+	for folder, stamp := range w.folders {
+		if stampAt(folder) != stamp {
+			return true
+		}
+	}
+	return false
+}
+
 // follow takes what to watch from a new survey, and reports whether a build changed.
 func (w *watches) follow(projects []lang.Project) (changed bool) {
 	paths, builds := map[string]watch{}, map[string]string{}
+	w.folders = map[string]string{}
 	for _, p := range projects {
+		for _, folder := range p.Folders {
+			w.folders[folder] = stampAt(folder)
+		}
 		builds[p.Root] = p.Build
 		if was, ok := w.Builds[p.Root]; ok && was != p.Build {
 			w.moved[p.Root], changed = true, true

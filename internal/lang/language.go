@@ -101,6 +101,9 @@ type Project struct {
 	// or changes its stat, the project is resolved again. Each is checked before
 	// every answer, so there should be few.
 	Watch []string
+	// Folders lists absolute folders in which such a path may yet appear. When
+	// one changes its stat, the tree is surveyed again.
+	Folders []string
 	// Build says what on this machine steers resolution, such as GOFLAGS or the
 	// toolchain's version. Status shows it; when it changes, the project is
 	// resolved again.

@@ -94,6 +94,9 @@ func (n SymbolName) fit(sym lang.Symbol) closeness {
 	within := strings.FieldsFunc(strings.ReplaceAll(container, "-", "_"), func(r rune) bool { return r == '/' || r == ':' || r == '.' })
 	for _, part := range parts {
 		i := slices.Index(within, strings.ReplaceAll(part, "-", "_"))
+		if i < 0 { // a package often goes by one word of its folder's name: yaml for go-yaml
+			i = slices.IndexFunc(within, func(folder string) bool { return sym.File == nil && slices.Contains(strings.Split(folder, "_"), part) })
+		}
 		if i < 0 && (part != "std" || len(within) == 0 || within[0] != "core" && within[0] != "alloc") {
 			return noFit
 		}

@@ -36,7 +36,6 @@ var goplsOptions = map[string]any{
 	"vulncheck":          "Off",
 	"semanticTokens":     false,
 	"completeUnimported": false,
-	"importsSource":      "off",
 }
 
 func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) {

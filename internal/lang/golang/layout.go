@@ -1,9 +1,9 @@
 package golang
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -53,29 +53,20 @@ func (language) Survey(tree lang.Tree, host *lang.Host) lang.Layout {
 }
 
 func (l *layout) Projects() []lang.Project {
-	ignored := l.ignoredSources()
+	ignored := l.findIgnored()
 	var projects []lang.Project
 	for _, m := range l.modules.All() {
-		watch := append(m.Root.Watch(), ignored[m.Root]...)
-		slices.Sort(watch)
-		projects = append(projects, lang.Project{Root: m.Dir, Name: m.Path, Watch: watch, Build: m.Root.Steering(), Trouble: m.Trouble})
+		p := lang.Project{Root: m.Dir, Name: m.Path, Watch: m.Root.Watch(), Build: m.Root.Steering(), Trouble: m.Trouble}
+		if sources := ignored.sources[m.Root]; len(sources) > 0 {
+			p.Watch = append(p.Watch, sources[:min(len(sources), mostIgnored)]...)
+			p.Build = strings.TrimSpace(fmt.Sprintf("%s %d ignored sources (%.6s)", p.Build, len(sources), fact.Hash(sources...)))
+		}
+		projects = append(projects, p)
+	}
+	if len(projects) > 0 {
+		projects[0].Folders = ignored.folders
 	}
 	return projects
-}
-
-// ignoredSources lists the files that the go command compiles with a package
-// although the tree leaves them out, such as generated code that git ignores.
-func (l *layout) ignoredSources() map[*modules.Root][]string {
-	ignored := map[*modules.Root][]string{}
-	for dir, files := range l.sources {
-		root := l.modules.Of(files[0]).Root
-		for _, name := range modules.Sources(filepath.Join(l.tree.Root(), dir)) {
-			if !l.tree.Has(path.Join(dir, name)) {
-				ignored[root] = append(ignored[root], filepath.Join(l.tree.Root(), dir, name))
-			}
-		}
-	}
-	return ignored
 }
 
 func (l *layout) Place(file string) (fact.Place, bool) {

@@ -59,7 +59,6 @@ func (l *layout) runIndexer(ctx context.Context, root *modules.Root, output stri
 	for _, m := range root.Members {
 		args = append(args, filepath.Join(l.tree.Root(), m.Dir, "..."))
 	}
-	defer root.Forget()
 	return lang.RunTool(scipGo.Name, root.Command(ctx, root.Env().Build, program.Path, args...))
 }
 
@@ -116,7 +115,7 @@ func sampleImports(root *modules.Root, files []*fact.File) []string {
 		if len(sample) == samples {
 			break
 		}
-		if pkg, ok := root.Locate(importPath); ok && pkg.Dir == "" && importPath != "unsafe" {
+		if pkg, ok := root.Locate(importPath); ok && (pkg.Dir == "" || root.HasStd()) && importPath != "unsafe" {
 			sample = append(sample, importPath)
 		}
 	}

@@ -194,7 +194,7 @@ type describer struct {
 }
 
 func (d *describer) addType(id fact.ID) {
-	if d.seen[id] || d.inTree(id) {
+	if d.seen[id] || len(d.seen) > 0 && d.inTree(id) { // the first is known to be in no indexed file
 		return
 	}
 	d.seen[id] = true

@@ -133,9 +133,11 @@ type part struct {
 	isInterface bool
 }
 
-// deepest bounds chains of types and their nesting, which in broken code may be
-// cycles.
-const deepest = 32
+// The bounds on chains of types and their nesting, which in broken code may be cycles.
+const (
+	deepest      = 32
+	mostEmbedded = 4096
+)
 
 // partOf reads a type's declaration. A type defined by another has that one's
 // fields or interface methods, but not the methods declared on it.
@@ -153,7 +155,7 @@ func (j *joiner) partOf(s *set, t instance, declaredMethods bool, chain int) par
 		}
 		arg.args = t.args
 		base, ok := j.instanceOf(s, arg)
-		if !ok || chain > deepest {
+		if !ok || chain > deepest || len(s.embedded) > mostEmbedded {
 			continue
 		}
 		s.embedded = append(s.embedded, base.Symbol)
@@ -166,15 +168,9 @@ func (j *joiner) partOf(s *set, t instance, declaredMethods bool, chain int) par
 			p.members, p.embedded = append(p.members, inner.members...), append(p.embedded, inner.embedded...)
 			p.isInterface = inner.isInterface
 		}
-		if s.cyclic() {
-			break
-		}
 	}
 	return p
 }
-
-// cyclic stops the walk of interfaces that embed each other.
-func (s *set) cyclic() bool { return len(s.embedded) > 1<<12 }
 
 func (j *joiner) bases(typ lang.Symbol, header shape.Term) []typeTerm {
 	bases := make([]typeTerm, len(header.Args))
@@ -269,7 +265,7 @@ func siteOf(id fact.ID, in lang.Symbol) *fact.Site {
 	from, to := in.File.SitesIn(span)
 	for i := from; i < to; i++ {
 		s := &in.File.Sites[i]
-		if s.Name == name && (source.PackageOf(s) == container || found == nil && s.Same == "") {
+		if s.Name == name && (source.PackageOf(s) == container || found == nil && source.Selects(s)) {
 			found = s
 		}
 	}

@@ -42,15 +42,6 @@ func (r *Root) Locate(importPath string) (Package, bool) {
 	return found, found.Abs != ""
 }
 
-// Forget drops what [Root.Locate] could not find: a server may since have
-// downloaded it.
-func (r *Root) Forget() {
-	r.located.Range(func(importPath, _ any) bool {
-		r.located.CompareAndDelete(importPath, Package{})
-		return true
-	})
-}
-
 func (r *Root) folderOf(importPath string) string {
 	if module.CheckImportPath(importPath) != nil {
 		return ""

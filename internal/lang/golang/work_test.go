@@ -1,0 +1,94 @@
+package golang_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sextant-nav/sextant/internal/ingest"
+	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/workspace"
+)
+
+const (
+	store = "package store\n\ntype Store struct{}\n\nfunc (s Store) Get() { s.Get() }\n"
+
+	project = `
+-- go.mod --
+module example.com/m
+
+go 1.24
+-- store/store.go --
+` + store + `
+-- store/store_test.go --
+package store
+
+func helper(s Store) { s.Get() }
+-- store/store_windows.go --
+package store
+
+var onWindows Store
+-- api/api.go --
+package api
+
+import "example.com/m/store"
+
+func Use(s store.Store) { s.Get() }
+-- other/other.go --
+package other
+
+func Alone() { Alone() }
+`
+)
+
+// index returns the work that it took to bring the index up to date.
+func index(t *testing.T, w *testkit.Workspace) ingest.Counters {
+	t.Helper()
+	before := w.Engine().Counters()
+	if _, err := w.Engine().Index(t.Context(), ingest.IndexOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	after := w.Engine().Counters()
+	return ingest.Counters{
+		Extracted: after.Extracted - before.Extracted, Resolved: after.Resolved - before.Resolved,
+		ServerStarts: after.ServerStarts - before.ServerStarts, IndexerRuns: after.IndexerRuns - before.IndexerRuns,
+	}
+}
+
+func TestWorkIsAvoided(t *testing.T) {
+	testkit.NeedsServers(t)
+	root := testkit.Project(t, project)
+	options := workspace.Options{Root: root, Dir: filepath.Join(t.TempDir(), "index")}
+	w := testkit.OpenWith(t, options)
+	// The file for Windows needs no server of its own.
+	if got, want := index(t, w), (ingest.Counters{Extracted: 5, Resolved: 5, ServerStarts: 1}); got != want {
+		t.Errorf("the first index: got %+v, want %+v", got, want)
+	}
+
+	withImport := strings.Replace(store, "\n\n", "\n\nimport \"unicode/utf8\"\n\n", 1)
+	for _, edit := range []struct {
+		name, path, text string
+		resolved         int
+	}{
+		{"a comment", "store/store.go", "// Package store stores.\n" + store, 1},
+		{"a body", "store/store.go", strings.Replace(store, "s.Get()", "s.Get()\n\ts.Get()", 1), 1},
+		{"an import for a body", "store/store.go", strings.Replace(withImport, "s.Get()", "utf8.Valid(nil)", 1), 1},
+		{"a test's signature", "store/store_test.go", "package store\n\nfunc helper(s *Store) {}\n", 1},
+		{"a new method, which the unrelated package cannot see", "store/store.go", store + "func (Store) Put() {}\n", 4},
+	} {
+		testkit.Write(t, root, edit.path, edit.text)
+		if got, want := index(t, w), (ingest.Counters{Extracted: 1, Resolved: edit.resolved}); got != want {
+			t.Errorf("%s: got %+v, want %+v", edit.name, got, want)
+		}
+	}
+
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	w = testkit.OpenWith(t, options)
+	index(t, w)
+	answer := w.Text("callers", map[string]any{"symbol": "Store.Get"})
+	if got := w.Engine().Counters(); got != (ingest.Counters{}) || !strings.Contains(answer, "2 calls in 2 functions, complete") {
+		t.Errorf("an unchanged tree took %+v to answer:\n%s", got, answer)
+	}
+}
