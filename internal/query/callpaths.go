@@ -11,6 +11,14 @@ import (
 // variable that a site calls.
 const Stored Kind = "stored"
 
+// PathSearch bounds a search for call paths.
+type PathSearch struct {
+	// Depth is the most hops, and Most the most paths.
+	Depth, Most int
+	// Through reports whether a path may pass through a symbol.
+	Through func(lang.Symbol) bool
+}
+
 // CallPaths returns some of the shortest ways in which one symbol reaches another,
 // each as its hops. A hop's Of is where it leads. There are none if it takes more
 // hops than the depth.
@@ -18,14 +26,14 @@ const Stored Kind = "stored"
 // A function counts as reached by the code that passes or stores it, and a
 // closure's calls are those of the declaration around it. Test code is only
 // entered from test code.
-func (g *Graph) CallPaths(from, to lang.Symbol, depth, most int) [][]Hit {
+func (g *Graph) CallPaths(from, to lang.Symbol, search PathSearch) [][]Hit {
 	// ways holds, for each symbol reached, the last hops of its shortest paths.
 	ways := map[fact.ID][]way{}
 	var unsure []lang.Use
 	level, intoTests := []lang.Symbol{from}, from.IsTest() || to.IsTest()
 	doubts := g.Aside(func() {
 		subs := map[fact.ID][]lang.Symbol{}
-		for d := 1; d <= depth && len(level) > 0 && ways[to.ID] == nil; d++ {
+		for d := 1; d <= search.Depth && len(level) > 0 && ways[to.ID] == nil; d++ {
 			var next []lang.Symbol
 			for _, sym := range level {
 				for _, hop := range g.hops(sym, subs) {
@@ -38,7 +46,7 @@ func (g *Graph) CallPaths(from, to lang.Symbol, depth, most int) [][]Hit {
 					switch {
 					case hop.Of.IsTest() && !intoTests, hop.Of.ID == from.ID && from.ID != to.ID:
 						continue
-					case known == nil && hop.Of.File != nil && !hop.Of.Kind.IsType():
+					case known == nil && hop.Of.File != nil && !hop.Of.Kind.IsType() && search.Through(hop.Of):
 						next = append(next, hop.Of)
 					case known != nil && (known[0].Depth < d || known[len(known)-1].from == sym.ID):
 						continue
@@ -67,7 +75,7 @@ func (g *Graph) CallPaths(from, to lang.Symbol, depth, most int) [][]Hit {
 	if ways[to.ID] == nil && len(level) > 0 {
 		g.Doubt(fact.Gap{Path: from.Path(), Reason: "the search ended at its depth; raise --depth"})
 	}
-	return pathsTo(to.ID, ways, most)
+	return pathsTo(to.ID, ways, search.Most)
 }
 
 // way is a hop with the symbol that it leaves.

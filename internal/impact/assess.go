@@ -1,0 +1,187 @@
+package impact
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/query"
+	"github.com/sextant-nav/sextant/internal/worktree"
+)
+
+// Diff is what differs between two states of a tree, as far as syntax tells.
+type Diff struct {
+	Edits []worktree.Edit
+	// Changes are ordered by place.
+	Changes []Change
+	// Others are the files that are no sources.
+	Others []worktree.Edit
+
+	// before holds the old version of each source, under its last path.
+	before map[string]*fact.File
+	gaps   []fact.Gap
+}
+
+// IsRead reports whether [ReadDiff] needs the texts of a file.
+func IsRead(path string) bool {
+	_, claim := query.ClaimOn(path)
+	return claim != lang.Unclaimed
+}
+
+// ReadDiff compares the versions of the edited files. extract returns the syntax
+// of a text at a path, or nil if that is no source.
+func ReadDiff(edits []worktree.Edit, extract func(path, text string) *fact.File) *Diff {
+	d := &Diff{Edits: edits, before: map[string]*fact.File{}}
+	var sources []Versions
+	for _, e := range edits {
+		var v Versions
+		if e.OldPath != "" {
+			v.Old = extract(e.OldPath, e.Old)
+		}
+		if e.Path != "" {
+			v.New = extract(e.Path, e.New)
+		}
+		switch {
+		case v.Old == nil && v.New == nil:
+			d.Others = append(d.Others, e)
+			continue
+		case v.New != nil && v.New.Skipped != "":
+			d.gaps = append(d.gaps, fact.Gap{Path: e.Path, Reason: v.New.Skipped})
+		case v.New != nil && len(v.New.Broken) > 0:
+			d.gaps = append(d.gaps, fact.Gap{Path: e.Path, Reason: "has a syntax error, so its changes may be misread; fix it and ask again"})
+		}
+		sources, d.before[e.Name()] = append(sources, v), v.Old
+	}
+	d.Changes = Compare(sources)
+	slices.SortStableFunc(d.Changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(a.Symbol().Path(), b.Symbol().Path()), a.Symbol().Line()-b.Symbol().Line())
+	})
+	return d
+}
+
+// Keep narrows the diff to some files. Calls in the others still count as edited.
+func (d *Diff) Keep(wanted func(path string) bool) {
+	unwanted := func(e worktree.Edit) bool { return !wanted(e.Name()) }
+	d.Edits, d.Others = slices.DeleteFunc(d.Edits, unwanted), slices.DeleteFunc(d.Others, unwanted)
+	d.Changes = slices.DeleteFunc(d.Changes, func(c Change) bool { return !wanted(c.Symbol().Path()) })
+	d.gaps = slices.DeleteFunc(d.gaps, func(gap fact.Gap) bool { return !wanted(gap.Path) })
+}
+
+// Options say how far to look.
+type Options struct {
+	// Depth is how many hops of callers are affected.
+	Depth int
+	// Tests has the tests selected, which follows callers all the way.
+	Tests bool
+}
+
+// Assessment is what a diff touches.
+type Assessment struct {
+	Changes []Changed
+	// Leftovers are the places that still name something renamed or removed.
+	Leftovers []query.Hit
+	// Mentions are of such names, where no compiler would complain.
+	Mentions []query.Mention
+	// Unadapted are the calls, as they were, of what has another signature.
+	Unadapted    []query.Hit
+	Affected     []Affected
+	Dependencies []DependencyChange
+	// Tests is nil unless they were asked for.
+	Tests *Selection
+	Risk  Risk
+}
+
+// Changed is a change with what follows from it.
+type Changed struct {
+	Change
+	// Callers counts the declarations outside tests that use it.
+	Callers int
+	Public  bool
+	// Untested is set for code that no test reaches.
+	Untested bool
+	// Behaviour says what it newly does and no longer does.
+	Behaviour []string
+}
+
+// Assess finds what depends on a diff.
+func Assess(g *query.Graph, repo lang.Repository, d *Diff, o Options) *Assessment {
+	for _, gap := range d.gaps {
+		g.Doubt(gap)
+	}
+	a := &Assessment{}
+	var origins []Origin
+	var seeds []lang.Symbol
+	for _, c := range d.Changes {
+		changed := Changed{Change: c, Public: IsPublic(repo, c.Old)}
+		if c.Kind != Comments {
+			origin := Origin{Symbol: c.Symbol()}
+			for _, sym := range indexed(g, c) {
+				origin.Symbol, seeds = sym, append(seeds, sym)
+				origin.Uses = append(origin.Uses, usesOf(g, sym)...)
+			}
+			if c.Kind == Signature {
+				a.Unadapted = append(a.Unadapted, d.unadapted(origin.Uses)...)
+			}
+			left := leftovers(g, c)
+			a.Leftovers, origin.Uses = append(a.Leftovers, left...), append(origin.Uses, left...)
+			for _, hit := range left {
+				seeds = append(seeds, hit.Owner())
+			}
+			changed.Callers, changed.Behaviour = CountCallers(Spread(g, []Origin{origin}, 1)), behaviour(g, c)
+			origins = append(origins, origin)
+		}
+		a.Changes = append(a.Changes, changed)
+	}
+	a.Affected = Spread(g, origins, o.Depth)
+	a.Mentions = staleMentions(g, repo, d.Changes)
+	loaded, widened := a.readOthers(g, repo, d.Others)
+	if o.Tests {
+		a.Tests = SelectTests(g, repo, append(seeds, loaded...))
+		a.Tests.Widened = append(widened, a.Tests.Widened...)
+		for i := range a.Changes {
+			c := &a.Changes[i]
+			if now := indexed(g, c.Change); len(now) > 0 && c.Kind != Comments && c.New.Decl != nil && c.New.Kind.IsCode() && !c.New.IsTest() {
+				c.Untested = !slices.ContainsFunc(now, a.Tests.Reaches)
+			}
+		}
+	}
+	a.Risk = a.risk(len(loaded) > 0, len(g.Gaps()) == 0)
+	return a
+}
+
+// indexed returns the versions of a changed symbol that the tree has. That may be
+// the old one, for a patch that is yet to be applied.
+func indexed(g *query.Graph, c Change) []lang.Symbol {
+	var found []lang.Symbol
+	for _, sym := range []lang.Symbol{c.New, c.Old} {
+		if sym.Decl == nil {
+			continue
+		}
+		if f := g.File(sym.Path()); sym.Name == lang.ModuleName && f != nil {
+			found = append(found, lang.DeclOf(f, fact.TopLevel))
+		} else if now := g.Target(fact.Target{ID: sym.ID, Path: sym.Path()}); now.File != nil {
+			found = append(found, now)
+		}
+	}
+	return lang.Distinct(found)
+}
+
+// unadapted returns the calls that the diff left as they were.
+func (d *Diff) unadapted(uses []query.Hit) []query.Hit {
+	oldCode := map[string]string{}
+	return slices.DeleteFunc(slices.Clone(uses), func(hit query.Hit) bool {
+		old, edited := d.before[hit.File.Path]
+		switch {
+		case !hit.Of.Kind.IsCode():
+			return true
+		case !edited || old == nil:
+			return edited
+		}
+		if _, known := oldCode[old.Path]; !known {
+			oldCode[old.Path] = code(old, fact.Spans{fact.NewSpan(0, len(old.Source))})
+		}
+		return !strings.Contains(oldCode[old.Path], callAt(hit.File, hit.Site))
+	})
+}

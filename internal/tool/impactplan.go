@@ -1,0 +1,161 @@
+package tool
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/internal/impact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/query"
+)
+
+// Plan is the answer of impact for a symbol.
+type Plan struct {
+	Symbol Symbol `json:"symbol"`
+	// Sites are all places that spell the name, declarations too.
+	Sites []Site `json:"sites"`
+	// Aliased are the sites that mean the symbol under another name.
+	Aliased []Site `json:"aliased"`
+	// Related must change with the symbol. Those of dependencies cannot.
+	Related []Symbol `json:"related"`
+	Public  bool     `json:"public"`
+	Impact
+}
+
+func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) (Result, error) {
+	repo := c.repository(g)
+	plan := impact.PlanFor(g, repo, sym)
+	q := consequences{
+		affected: impact.Spread(g, []impact.Origin{impact.OriginOf(g, sym)}, depth),
+		mentions: slices.DeleteFunc(slices.Clone(plan.Mentions), func(m query.Mention) bool { return !isUnder(m.File.Path, in) }),
+	}
+	q.affected = slices.DeleteFunc(q.affected, func(a impact.Affected) bool { return !isUnder(a.Path(), in) })
+	if !c.Args.Bool("no-tests") {
+		q.tests = impact.SelectTests(g, repo, append([]lang.Symbol{sym}, implementers(g, sym)...))
+	}
+	untested := q.tests != nil && len(q.tests.Tests) == 0
+	if q.tests != nil {
+		q.tests.Tests = slices.DeleteFunc(q.tests.Tests, func(t impact.Test) bool { return !isUnder(t.Path(), in) })
+	}
+	places := listPlaces(c, plan.Places, in, c.Args.Bool("brief"))
+	result := &Plan{Symbol: symbolOf(sym), Sites: []Site{}, Aliased: []Site{}, Related: []Symbol{}, Public: plan.Public}
+	result.Envelope = envelopeOf(g, len(places.rows))
+	q.risk = plan.Risk(impact.CountCallers(q.affected), !untested, result.Complete)
+	result.fill(c, q)
+	result.Changed = []ChangedSymbol{{Symbol: detailOf(sym), Public: plan.Public, Callers: result.Callers, Untested: untested}}
+
+	var related []string
+	for _, other := range slices.Concat(plan.Bound, plan.Family) {
+		result.Related, related = append(result.Related, symbolOf(other)), append(related, label(other))
+	}
+	aliased := listPlaces(c, plan.Aliased, in, false)
+	for _, row := range aliased.rows {
+		result.Aliased = append(result.Aliased, siteOf(row.Hit, sym))
+	}
+	head := result.head(fmt.Sprintf("impact of %s%s: %s", label(sym), within(in), placeTotals(places, plan.Public)), q)
+	out := &report{markdown: c.Args.String("format") == "markdown"}
+	out.add("risk", result.Risk.Reasons)
+	out.add(fmt.Sprintf("must change with it: %d", len(related)), related)
+	out.add(fmt.Sprintf("under another name, to edit only for a new signature: %d", len(aliased.rows)), aliased.forms()...)
+	result.describe(out, q, "the name where no compiler reads it")
+
+	p, err := page{to: len(places.rows)}, error(nil)
+	switch {
+	case c.Args.Bool("mermaid"):
+		p.text = c.drawImpact(head, []lang.Symbol{sym}, q.affected)
+	case out.markdown:
+		out.head = head
+		out.sections = slices.Insert(out.sections, 1, section{heading: "places to edit", forms: places.forms()})
+		p.text = out.fit(c.budget())
+	default:
+		p, err = pageOfPlaces(c, head, places, out)
+	}
+	result.setPage(p)
+	if c.JSON {
+		for _, row := range places.rows[p.from:p.to] {
+			result.Sites = append(result.Sites, siteOf(row.Hit, sym))
+		}
+	}
+	return result, err
+}
+
+// implementers returns the methods that a change to an interface's method changes too.
+func implementers(g *query.Graph, sym lang.Symbol) []lang.Symbol {
+	if sym.Kind.IsType() {
+		return nil
+	}
+	return g.Subs(sym)
+}
+
+// listPlaces lists sites by file. Only those that are unsure, and in full those
+// that are values, stand apart, so that a file can be edited in one go.
+func listPlaces(c *Call, hits []query.Hit, in string, brief bool) *siteList {
+	list := listSites(c, hits, in)
+	list.brief = brief
+	for i := range list.rows {
+		switch row := &list.rows[i]; row.Kind {
+		case query.Name:
+			row.section, row.order = "by name only, unresolved: check each", "2"
+		case query.Value:
+			row.section, row.order = "as a value", "1"
+		default:
+			row.section, row.order = "", "0"
+		}
+	}
+	list.sort()
+	return list
+}
+
+// forms returns the list's lines in full, and as bare places.
+func (l *siteList) forms() [][]string {
+	var forms [][]string
+	for _, brief := range []bool{l.brief, true} {
+		var b strings.Builder
+		(&siteList{rows: l.rows, brief: brief}).write(&b, page{to: len(l.rows)})
+		forms = append(forms, linesOf(b.String()))
+	}
+	return forms
+}
+
+func placeTotals(places *siteList, public bool) string {
+	files := map[string]bool{}
+	kinds := map[query.Kind]int{}
+	for _, row := range places.rows {
+		files[row.File.Path] = true
+		kinds[row.Kind]++
+	}
+	text := fmt.Sprintf("%s to edit in %s", count(len(places.rows), "place"), count(len(files), "file"))
+	if n := kinds[query.Name]; n > 0 {
+		text += fmt.Sprintf(" (%d by name only)", n)
+	}
+	if public {
+		return text + ", public API"
+	}
+	return text + ", not public API"
+}
+
+// pageOfPlaces puts the places first, since an edit needs them all. The other
+// sections are on the first page, and keep at least a quarter of it.
+func pageOfPlaces(c *Call, head string, places *siteList, rest *report) (page, error) {
+	budget, room := c.budget(), 0
+	if budget > 0 {
+		forms := places.forms()
+		size := Tokens(head + strings.Join(forms[0], "\n"))
+		if size > budget/2 {
+			places.brief, size = true, Tokens(head+strings.Join(forms[1], "\n"))
+		}
+		const slack = 20 // joined texts count a little differently
+		room = max(budget/4, budget-size-slack, 1)
+	}
+	others := rest.fit(room)
+	return paginate(c, len(places.rows), places.markOf, func(p page) string {
+		var b strings.Builder
+		b.WriteString(head)
+		places.write(&b, p)
+		if p.from == 0 {
+			b.WriteString(others)
+		}
+		return b.String() + p.more(places.leftOut(p))
+	})
+}
