@@ -110,11 +110,11 @@ func Assess(g *query.Graph, repo lang.Repository, d *Diff, o Options) *Assessmen
 	for _, gap := range d.gaps {
 		g.Doubt(gap)
 	}
-	a := &Assessment{}
+	a, isPublic := &Assessment{}, PublicIn(repo)
 	var origins []Origin
 	var seeds []lang.Symbol
 	for _, c := range d.Changes {
-		changed := Changed{Change: c, Public: IsPublic(repo, c.Old)}
+		changed := Changed{Change: c, Public: isPublic(c.Old) || isPublic(c.New)}
 		if c.Kind != Comments {
 			origin := Origin{Symbol: c.Symbol()}
 			for _, sym := range indexed(g, c) {

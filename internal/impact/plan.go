@@ -66,7 +66,6 @@ func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
 	var unsure []query.Hit
 	for i := 0; i < len(family); i++ {
 		member := family[i]
-		p.Public = p.Public || IsPublic(repo, member)
 		for _, d := range g.Declared(member.ID) {
 			if d.File.Text(d.NameSpan) != "" {
 				list(declarationOf(d))
@@ -105,7 +104,7 @@ func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
 			list(hit)
 		}
 	}
-	p.Family = family[1:]
+	p.Family, p.Public = family[1:], slices.ContainsFunc(family, PublicIn(repo))
 	return p
 }
 
@@ -120,11 +119,17 @@ func declarationOf(sym lang.Symbol) query.Hit {
 	return query.Hit{Use: lang.Use{Site: site, File: sym.File}, Kind: Declaration, Of: sym, Depth: 1}
 }
 
-// IsPublic reports whether code in another repository can use a symbol.
-func IsPublic(repo lang.Repository, sym lang.Symbol) bool {
-	if sym.File == nil || !sym.Is(fact.Exported) || sym.Is(fact.Local) || sym.IsTest() {
-		return false
+// PublicIn returns a function that reports whether code in another repository can use a symbol.
+func PublicIn(repo lang.Repository) func(lang.Symbol) bool {
+	rules := map[string]func(lang.Symbol) bool{}
+	return func(sym lang.Symbol) bool {
+		if sym.File == nil || !sym.Is(fact.Exported) || sym.Is(fact.Local) || sym.IsTest() {
+			return false
+		}
+		publisher, ok := all.Named(sym.File.Language).(lang.Publisher)
+		if ok && rules[sym.File.Language] == nil {
+			rules[sym.File.Language] = publisher.Publishes(repo)
+		}
+		return !ok || rules[sym.File.Language](sym)
 	}
-	publisher, ok := all.Named(sym.File.Language).(lang.Publisher)
-	return !ok || publisher.Public(repo, sym)
 }

@@ -121,8 +121,9 @@ type Command struct {
 
 // Publisher knows more of what other repositories can use than [fact.Exported] says.
 type Publisher interface {
-	// Public reports whether an exported symbol can be named from another repository.
-	Public(repo Repository, sym Symbol) bool
+	// Publishes returns a function that reports whether an exported symbol can be
+	// named from another repository.
+	Publishes(repo Repository) func(Symbol) bool
 }
 
 // Directives is a language in which some comments change the program.

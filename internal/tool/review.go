@@ -112,9 +112,10 @@ func (r *Review) addFunctions(g *query.Graph, repo lang.Repository, in string) {
 			r.EntryPoints = append(r.EntryPoints, EntryPoint{symbolOf(entry.Symbol), entry.How})
 		}
 	}
+	isPublic := impact.PublicIn(repo)
 	for _, sym := range functions.Unused {
 		if isUnder(sym.Path(), in) {
-			r.Unused = append(r.Unused, Unused{symbolOf(sym), impact.IsPublic(repo, sym)})
+			r.Unused = append(r.Unused, Unused{symbolOf(sym), isPublic(sym)})
 		}
 	}
 }

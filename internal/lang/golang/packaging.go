@@ -88,8 +88,10 @@ func (language) Linker(repo lang.Repository, required []lang.Requirement) func(*
 	}
 }
 
-// Public is false for programs, internal packages and test data.
-func (language) Public(_ lang.Repository, sym lang.Symbol) bool {
+func (language) Publishes(lang.Repository) func(lang.Symbol) bool { return isPublic }
+
+// isPublic is false for programs, internal packages and test data.
+func isPublic(sym lang.Symbol) bool {
 	return source.HeaderOf(sym.File).Package != "main" && !source.Unlisted(sym.File.Path) &&
 		!slices.Contains(strings.Split(sym.File.Place.Container, "/"), "internal")
 }

@@ -146,9 +146,13 @@ func crateOf(module string) string {
 	return name
 }
 
-// Public is true in a library for what is in public modules, and for what a
+func (language) Publishes(repo lang.Repository) func(lang.Symbol) bool {
+	return func(sym lang.Symbol) bool { return isPublic(repo, sym) }
+}
+
+// isPublic is true in a library for what is in public modules, and for what a
 // `pub use` names or may take from a private one.
-func (language) Public(repo lang.Repository, sym lang.Symbol) bool {
+func isPublic(repo lang.Repository, sym lang.Symbol) bool {
 	_, module, _ := sym.ID.Split()
 	if !isLibrary(repo, crateOf(module)) {
 		return false
