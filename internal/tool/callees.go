@@ -14,7 +14,7 @@ import (
 var calleesOp = &Op{
 	Name: "callees", Summary: "What a function calls", Query: true,
 	Examples: []string{"callees Handler.Cart", "callees main --depth 3"},
-	Params:   []Param{symbolParam, depthParam, briefParam},
+	Params:   []Param{symbolParam, depthParam, briefParam, mermaidParam},
 	Run: aboutSymbol(func(c *Call, g *query.Graph, sym lang.Symbol, in string) (Result, error) {
 		depth, err := c.depth(1)
 		if err != nil {

@@ -57,7 +57,7 @@ func within(in string) string {
 var callersOp = &Op{
 	Name: "callers", Summary: "Who calls a function, method or class", Query: true,
 	Examples: []string{"callers Store.Get", "callers Searcher::new --depth 2", "callers http.Client.Do --brief"},
-	Params:   []Param{symbolParam, depthParam, briefParam},
+	Params:   []Param{symbolParam, depthParam, briefParam, mermaidParam},
 	Run: aboutSymbol(func(c *Call, g *query.Graph, sym lang.Symbol, in string) (Result, error) {
 		depth, err := c.depth(1)
 		if err != nil {
@@ -104,7 +104,7 @@ func callerTotals(list *siteList, sym lang.Symbol) string {
 var refsOp = &Op{
 	Name: "refs", Summary: "Every use of a symbol: calls, values, types, writes and imports", Query: true,
 	Examples: []string{"refs Store", "refs store/store.go:41 --brief"},
-	Params:   []Param{symbolParam, briefParam},
+	Params:   []Param{symbolParam, briefParam, mermaidParam},
 	Run: aboutSymbol(func(c *Call, g *query.Graph, sym lang.Symbol, in string) (Result, error) {
 		list := listSites(c, g.Refs(sym), in)
 		sure := list.where(func(row siteRow) bool { return row.Kind != query.Name })

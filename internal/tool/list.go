@@ -3,8 +3,8 @@ package tool
 // Ops returns the operations, in the order of the help.
 func Ops() []*Op {
 	return []*Op{
-		callersOp, refsOp, implsOp, calleesOp, showOp,
-		searchOp, grepOp, mapOp,
+		callersOp, refsOp, implsOp, calleesOp, pathOp, showOp,
+		searchOp, grepOp, mapOp, depsOp, reviewOp, impactOp,
 		statusOp, checkOp, indexOp, pullOp, exportCallsOp, exportFactsOp,
 		setupOp, doctorOp, verifyOp, namesOp, editedOp,
 	}
@@ -12,5 +12,5 @@ func Ops() []*Op {
 
 // MCPTools returns the tools that agents see.
 func MCPTools() []*MCPTool {
-	return []*MCPTool{callersTool, traceTool, showTool, searchTool, grepTool, mapTool, statusTool}
+	return []*MCPTool{callersTool, traceTool, showTool, searchTool, grepTool, mapTool, impactTool, statusTool}
 }

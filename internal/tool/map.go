@@ -33,10 +33,27 @@ var mapOp = &Op{
 	},
 }
 
+// mapViews are named as their operations, but for the outline and the cycles.
+var mapViews = []string{"outline", "deps", "cycles", "review"}
+
 var mapTool = &MCPTool{
 	Name:        "map",
-	Description: "Outline of the repository, a folder or a file (signatures only).",
-	Params:      []Param{{Name: "path", Type: String}, mcpCursor},
+	Description: "Outline of the repository, a folder or a file (signatures only). view deps: imports; review: architecture.",
+	Params:      []Param{{Name: "path", Type: String}, {Name: "view", Type: String, Choices: mapViews}, mcpCursor},
+	route: func(args Args) (string, error) {
+		view := args.String("view")
+		delete(args, "view")
+		switch {
+		case view == "" || view == "outline":
+			return "map", nil
+		case view == "cycles":
+			args["cycles"] = true
+			return "deps", nil
+		case !slices.Contains(mapViews, view):
+			return "", Usagef("view must be one of %s, not %q", strings.Join(mapViews, ", "), view)
+		}
+		return view, nil
+	},
 }
 
 // mapped returns the narrower of the call's path and its scope.

@@ -62,9 +62,20 @@ var callersTool = &MCPTool{
 
 var traceTool = &MCPTool{
 	Name:        "trace",
-	Description: "What a symbol calls.",
-	Params:      []Param{mcpSymbol, mcpDepth, mcpCursor},
-	route:       func(Args) (string, error) { return "callees", nil },
+	Description: "With symbol: what it calls. With from and to: the shortest call paths between them.",
+	Params:      []Param{{Name: "symbol", Type: String}, {Name: "from", Type: String}, {Name: "to", Type: String}, mcpDepth, mcpCursor},
+	route: func(args Args) (string, error) {
+		start, to := cmp.Or(args.String("from"), args.String("symbol")), args.String("to")
+		delete(args, "from")
+		delete(args, "symbol")
+		delete(args, "to")
+		if to == "" {
+			args["symbol"] = start
+			return "callees", nil
+		}
+		args["from"], args["to"] = start, to
+		return "path", nil
+	},
 }
 
 var showTool = &MCPTool{

@@ -227,6 +227,9 @@ func (l *siteList) answer(c *Call, g *query.Graph, result *Sites, subject lang.S
 		return b.String()
 	})
 	result.setPage(p)
+	if c.Args.Bool("mermaid") {
+		result.text = l.draw(c, head, subject)
+	}
 	result.Sites = make([]Site, 0, p.to-p.from)
 	if c.JSON {
 		for _, row := range l.rows[p.from:p.to] {
