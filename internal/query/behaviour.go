@@ -3,11 +3,13 @@ package query
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/all"
 	"github.com/sextant-nav/sextant/internal/wire/effects"
+	"github.com/sextant-nav/sextant/internal/words"
 )
 
 // Behaviour is what a function does.
@@ -48,7 +50,7 @@ type Effect struct {
 
 // The bounds of the search for effects in helpers.
 const (
-	HelperDepth    = 6
+	helperDepth    = 6
 	mostHelpers    = 400
 	effectsPerKind = 4
 )
@@ -74,7 +76,7 @@ func (g *Graph) Behaviour(sym lang.Symbol) Behaviour {
 	marks := slices.DeleteFunc(slices.Clone(code.Marks), func(m lang.Mark) bool { return m.Empty() || !sym.Span.Covers(m.Span) })
 	from, to := sym.File.SitesIn(sym.Span)
 	for i := from; i < to; i++ {
-		if site := &sym.File.Sites[i]; effectOf(site) == effects.Spawn {
+		if site := &sym.File.Sites[i]; spawns(site) {
 			if call := code.CallAt(site); call != nil {
 				marks = append(marks, lang.Mark{Span: fact.NewSpan(site.End, call.End), Manner: lang.Spawned})
 			}
@@ -117,20 +119,45 @@ func (g *Graph) step(reader *effects.Reader, root *helper, use lang.Use, marks [
 	}
 	step.Callee, step.Effects = hits[0].Of, root.reach(reader, use)
 	if step.Callee.Decl == nil {
-		return step, len(step.Manners) > 0 || slices.ContainsFunc(g.Named(use.Name), func(s lang.Symbol) bool { return s.Kind.IsCode() })
+		// A member with a one-word name is as likely a library's.
+		isTelling := !use.Is(fact.Member) || len(words.Terms(use.Name)) > 1
+		return step, len(step.Manners) > 0 || isTelling && slices.ContainsFunc(g.Named(use.Name), func(s lang.Symbol) bool { return s.Kind.IsCode() })
 	}
 	// A library's call inside a marked block matters no more than one outside it.
 	isMarked := slices.ContainsFunc(marks, func(m lang.Mark) bool { return m.Span == use.Span && !m.Manner.IsError() })
-	isMarked = isMarked || slices.Contains(step.Manners, lang.Deferred) || effectOf(use.Site) == effects.Spawn
+	isMarked = isMarked || slices.Contains(step.Manners, lang.Deferred) || spawns(use.Site)
 	isOwn := step.Callee.File != nil && step.Callee.Kind != fact.Variant && step.Callee.Kind != fact.Struct
 	return step, isOwn || isMarked || len(step.Effects) > 0
 }
 
-// effectOf returns the effect of the call at a site, by the meaning that it has now.
-func effectOf(site *fact.Site) effects.Kind {
-	for _, t := range site.Targets {
-		if kind := effects.Of(t.ID); kind != "" && site.Use() == fact.RoleCall {
+// spawns reports whether a site, by the meaning that it has now, starts a thread or task.
+func spawns(site *fact.Site) bool {
+	return site.Use() == fact.RoleCall && slices.ContainsFunc(site.Targets, func(t fact.Target) bool { return effects.Of(t.ID) == effects.Spawn })
+}
+
+// effectOf returns the effect on the world of calling a symbol, or "".
+func (g *Graph) effectOf(id fact.ID) effects.Kind {
+	if !effects.IsListed(id.Name()) {
+		return ""
+	}
+	sym := g.Symbol(id)
+	if sym.File == nil {
+		if kind := effects.Of(id); kind != effects.Spawn {
 			return kind
+		}
+		return ""
+	}
+	from, to := sym.File.SitesIn(sym.Span)
+	for i := from; i < to && sym.Is(fact.Abstract); i++ {
+		// The results are what follows the bracket that closes the parameters.
+		site := &sym.File.Sites[i]
+		if before := sym.File.Source[sym.NameSpan.End:max(site.Start, sym.NameSpan.End)]; !strings.Contains(before, ")") {
+			continue
+		}
+		for _, t := range g.Meaning(sym.File, site).Targets {
+			if kind := effects.OfStandIn(sym.Name, t.ID); kind != "" {
+				return kind
+			}
 		}
 	}
 	return ""
@@ -145,7 +172,7 @@ func (g *Graph) readHelpers(sym lang.Symbol) (root *helper, cut bool) {
 		var next []*helper
 		for _, h := range level {
 			g.readHelper(h, func(callee lang.Symbol) *helper {
-				if known[callee.ID] == nil && (depth == HelperDepth || len(known) > mostHelpers) {
+				if known[callee.ID] == nil && (depth == helperDepth || len(known) > mostHelpers) {
 					cut = true
 				} else if known[callee.ID] == nil {
 					known[callee.ID] = &helper{Symbol: callee}
@@ -175,7 +202,7 @@ func (g *Graph) readHelper(h *helper, find func(lang.Symbol) *helper) {
 		for i := from; i < to; i++ {
 			use := lang.Use{Site: &d.File.Sites[i], File: d.File}
 			// A function that is handed to a spawner runs too.
-			isSpawned := i > from && effectOf(&d.File.Sites[i-1]) == effects.Spawn
+			isSpawned := i > from && spawns(&d.File.Sites[i-1])
 			if use.Role != fact.RoleCall && !isSpawned {
 				continue
 			}
@@ -183,14 +210,14 @@ func (g *Graph) readHelper(h *helper, find func(lang.Symbol) *helper) {
 				if hit.Kind == Name {
 					continue
 				}
-				if kind := effects.Of(hit.Of.ID); kind != "" && kind != effects.Spawn && hit.Kind != Value {
-					h.effects = append(h.effects, Effect{Kind: kind, Use: use, Of: hit.Of.ID})
+				if kind := g.effectOf(hit.Of.ID); kind != "" && hit.Kind != Value {
+					h.effects = append(h.effects, Effect{Kind: kind, Use: use, Of: hit.Of.ID, Dispatched: hit.Of.File != nil})
 					break
 				}
 				link(use.Site, hit.Of, false)
 				// A dependency's interface, such as io.Writer, could lead anywhere.
 				if hit.Kind == Interface && hit.Of.File != nil {
-					subs := slices.DeleteFunc(semantics(hit.Of).Subs(g, hit.Of), func(s lang.Symbol) bool { return s.IsTest() || s.Is(fact.Abstract) && s.Body == 0 })
+					subs := g.implementations(hit.Of)
 					for _, sub := range subs {
 						link(use.Site, sub, len(subs) > 1)
 					}
@@ -198,6 +225,11 @@ func (g *Graph) readHelper(h *helper, find func(lang.Symbol) *helper) {
 			}
 		}
 	}
+}
+
+// implementations returns the methods outside tests that a call of an interface's may run.
+func (g *Graph) implementations(method lang.Symbol) []lang.Symbol {
+	return slices.DeleteFunc(lang.Distinct(semantics(method).Subs(g, method)), func(s lang.Symbol) bool { return s.IsTest() || s.Body == 0 })
 }
 
 // reach returns the effects of one of a function's calls.
@@ -230,7 +262,7 @@ func (h *helper) reach(reader *effects.Reader, use lang.Use) []Effect {
 		w := queue[0]
 		wanted := slices.DeleteFunc(slices.Clone(w.to.effects), func(e Effect) bool { return count[e.Kind] >= effectsPerKind })
 		for _, e := range w.to.own(reader, wanted) {
-			e.Through, e.Dispatched = w.through, w.dispatched
+			e.Through, e.Dispatched = w.through, e.Dispatched || w.dispatched
 			// A thin wrapper is given its SQL or URL by its caller.
 			if given := reader.Detail(e.Kind, use); e.Kind == effects.DB && effects.IsSQL(given) && !effects.IsSQL(e.Detail) {
 				e.Detail = given

@@ -33,12 +33,14 @@ func (g *Graph) Actors(kind effects.Kind) []Actor {
 		}
 	}
 	var paths []string
-	last, has := "", false
+	last, has := "", map[fact.ID]bool{}
 	for p := range g.Postings(index.Uses, "") {
 		if p.Term != last {
-			last, has = p.Term, effects.Of(fact.ID(p.Term)) == kind
+			if last = p.Term; g.effectOf(fact.ID(last)) == kind {
+				has[fact.ID(last)] = true
+			}
 		}
-		if has {
+		if has[fact.ID(last)] {
 			paths = append(paths, p.Path)
 		}
 	}
@@ -46,8 +48,11 @@ func (g *Graph) Actors(kind effects.Kind) []Actor {
 	for _, path := range slices.Compact(paths) {
 		f := g.File(path)
 		for i := 0; f != nil && i < len(f.Sites); i++ {
-			if use := (lang.Use{Site: &f.Sites[i], File: f}); effectOf(use.Site) == kind {
-				add(use.Owner(), Effect{Kind: kind, Use: use, Of: use.Targets[0].ID})
+			use := lang.Use{Site: &f.Sites[i], File: f}
+			for _, t := range use.Targets {
+				if has[t.ID] && use.Use() == fact.RoleCall {
+					add(use.Owner(), Effect{Kind: kind, Use: use, Of: t.ID, Dispatched: t.Path != ""})
+				}
 			}
 		}
 	}
@@ -60,7 +65,7 @@ func (g *Graph) Actors(kind effects.Kind) []Actor {
 			if hit.Kind == Direct || hit.Kind == Interface && hit.Via.File != nil && !a.IsTest() {
 				e := a.Effect
 				e.Through = append([]lang.Symbol{a.Symbol}, e.Through...)
-				e.Dispatched = e.Dispatched || hit.Kind == Interface
+				e.Dispatched = e.Dispatched || hit.Kind == Interface && len(g.implementations(hit.Via)) > 1
 				add(hit.Owner(), e)
 			}
 		}

@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -56,7 +57,7 @@ func (e Effect) text(longest int) string {
 	if e.Possible {
 		text = "maybe " + text
 	}
-	if text += " " + e.Call.Display(); e.Detail != "" {
+	if text += " " + libraryName(e.Call); e.Detail != "" {
 		text += " `" + clip(e.Detail, longest) + "`"
 	}
 	switch way := e.Through; {
@@ -66,6 +67,20 @@ func (e Effect) text(longest int) string {
 		text += fmt.Sprintf(" via %s (%s:%d)", strings.Join(way, " > "), e.Path, e.Line)
 	}
 	return text
+}
+
+// libraryName names a library's method with its type, and a function with its package.
+func libraryName(id fact.ID) string {
+	language, container, _ := id.Split()
+	switch segments := id.Segments(); {
+	case len(segments) > 1:
+		return id.Display()
+	case language == "go":
+		return path.Base(container) + "." + id.Display()
+	case language == "rust":
+		return container[strings.LastIndexByte(container, ':')+1:] + "::" + id.Display()
+	}
+	return id.Display()
 }
 
 // stepsOf lists a behaviour with each effect once, at the first step that reaches it.

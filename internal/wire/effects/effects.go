@@ -61,23 +61,39 @@ var rules = sync.OnceValue(func() map[string][]rule {
 // Of returns the effect of calling a symbol, or "".
 func Of(id fact.ID) Kind {
 	segments := id.Segments()
-	candidates := rules()[segments[len(segments)-1]]
-	if len(candidates) == 0 {
-		return ""
-	}
-	language, container, _ := id.Split()
-	container = strings.TrimPrefix(container, "@types/")
 	owner := "-"
 	if len(segments) > 1 {
 		owner = segments[len(segments)-2]
 	}
-	for _, r := range candidates {
-		if r.language == language && (r.owners[0] == "*" || slices.Contains(r.owners, owner)) &&
-			slices.ContainsFunc(r.containers, func(pattern string) bool { return holds(pattern, container) }) {
+	for _, r := range rules()[segments[len(segments)-1]] {
+		if (r.owners[0] == "*" || slices.Contains(r.owners, owner)) && r.covers(id) {
 			return r.kind
 		}
 	}
 	return ""
+}
+
+// IsListed reports whether any symbol with an effect has the name.
+func IsListed(name string) bool { return len(rules()[name]) > 0 }
+
+// OfStandIn returns the effect of an interface's method that stands in for a
+// library's client: it has the name of one of the library's methods, and returns
+// one of the library's types. Code declares such interfaces so that tests can
+// replace *sql.DB or *http.Client.
+func OfStandIn(name string, result fact.ID) Kind {
+	for _, r := range rules()[name] {
+		if (r.kind == DB || r.kind == HTTP) && r.covers(result) && r.owners[0] != "*" {
+			return r.kind
+		}
+	}
+	return ""
+}
+
+// covers reports whether a symbol is in one of the rule's libraries.
+func (r rule) covers(id fact.ID) bool {
+	language, container, _ := id.Split()
+	container = strings.TrimPrefix(container, "@types/")
+	return r.language == language && slices.ContainsFunc(r.containers, func(pattern string) bool { return holds(pattern, container) })
 }
 
 // holds reports whether a container is the one that a pattern names or, if the
