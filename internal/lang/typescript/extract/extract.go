@@ -9,7 +9,6 @@ package extract
 
 import (
 	"fmt"
-	"path"
 	"regexp"
 	"strings"
 
@@ -87,12 +86,8 @@ func newExtractor(f *fact.File, modules Modules) *extractor {
 }
 
 func (x *extractor) read() error {
-	script, grammar := x.f.Source, syntax.TSX
-	if ext := path.Ext(x.f.Path); ext == ".ts" || ext == ".mts" || ext == ".cts" {
-		grammar = syntax.TypeScript
-	}
+	script, grammar := x.script()
 	if project.IsEmbedded(x.f.Path) {
-		script, grammar = x.scripts()
 		x.template(script)
 	}
 	root, err := x.parse(grammar, script)
