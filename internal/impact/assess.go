@@ -105,6 +105,10 @@ type Changed struct {
 	Behaviour []string
 }
 
+// mostDescribed is the number of changes up to which their behaviour is compared.
+// A larger diff is summed up by folder.
+const mostDescribed = 200
+
 // Assess finds what depends on a diff.
 func Assess(g *query.Graph, repo lang.Repository, d *Diff, o Options) *Assessment {
 	for _, gap := range d.gaps {
@@ -129,7 +133,10 @@ func Assess(g *query.Graph, repo lang.Repository, d *Diff, o Options) *Assessmen
 			for _, hit := range left {
 				seeds = append(seeds, hit.Owner())
 			}
-			changed.Callers, changed.Behaviour = CountCallers(Spread(g, []Origin{origin}, 1)), behaviour(g, c)
+			changed.Callers = CountCallers(Spread(g, []Origin{origin}, 1))
+			if len(d.Changes) <= mostDescribed {
+				changed.Behaviour = behaviour(g, c)
+			}
 			origins = append(origins, origin)
 		}
 		a.Changes = append(a.Changes, changed)
