@@ -29,6 +29,8 @@ var All = []Table{
 	{"accuracy", "Call edges against the compiler", true, accuracyTable},
 	{"completeness", "Answers that say they are complete", true, completenessTable},
 	{"references", "Callers against the language server's own references", false, referencesTable},
+	{"rename", "Renaming the places that impact lists", false, renameTable},
+	{"mutation", "The tests that impact names", false, mutationTable},
 	{"speed", "Speed and size", true, speedTable},
 }
 
@@ -61,6 +63,8 @@ type Options struct {
 	TreeFiles int
 	// Large is the Go tree that scaling is measured on; empty for Go's own source.
 	Large string
+	// Compile is the shell line that checks a renamed repository; empty for the language's usual one.
+	Compile string
 	// Progress receives a line for each step.
 	Progress io.Writer
 }
