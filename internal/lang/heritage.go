@@ -48,6 +48,11 @@ func Derived(facts Facts, base Symbol) []Symbol {
 	for _, use := range facts.Uses(base, heritageRoles...) {
 		derived = append(derived, deriving(use.File, use.Site))
 	}
+	for _, use := range facts.Spelled(base.ID.Language(), base.Name, heritageRoles...) {
+		if use.State == fact.Undecided {
+			facts.Doubt(fact.Gap{Path: use.File.Path, Reason: use.Why})
+		}
+	}
 	return Distinct(derived)
 }
 

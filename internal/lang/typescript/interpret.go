@@ -65,7 +65,7 @@ func (r *reading) verdict(f *fact.File, s *fact.Site, symbols []lang.Symbol) lan
 		return lang.Verdict{Meaning: r.unknown(f, s)}
 	}
 	v := lang.Verdict{Meaning: fact.Meaning{State: fact.Resolved, Exact: s.Is(extract.Super)}}
-	qualifies := s.Is(extract.Qualifier) && s.Role == fact.RoleValue
+	qualifies := s.Is(extract.Qualifier)
 	for _, sym := range symbols {
 		target := fact.Target{ID: sym.ID}
 		if isIndexed(sym) {
@@ -263,6 +263,9 @@ func (r *reading) constructors(classes []lang.Symbol) []lang.Symbol {
 	for range mostHops {
 		var next []lang.Symbol
 		for _, class := range classes {
+			if class.Kind == fact.Constructor && isIndexed(class) { // an index names it in place of its class
+				found = append(found, r.session.Declared(class.Owner)...)
+			}
 			if class.File == nil || class.Kind != fact.Class {
 				continue
 			}

@@ -70,7 +70,7 @@ func (*language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 		for _, expected := range slices.Clone(supers) {
 			supers = append(supers, lang.Overridden(facts, expected)...)
 		}
-		return slices.Concat(supers, lang.Overridden(facts, sym), m.satisfiedBy(sym))
+		return slices.Concat(supers, lang.Overridden(facts, sym), m.satisfiedBy(sym), calledOnForeignBases(facts, sym))
 	}
 	supers := lang.Ancestors(facts, sym)
 	for _, member := range m.members(sym) {
@@ -90,6 +90,24 @@ func (*language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 		}
 	}
 	return slices.DeleteFunc(supers, func(s lang.Symbol) bool { return s.ID == sym.ID })
+}
+
+// calledOnForeignBases returns the members of dependencies that a member overrides,
+// as far as calls show them. A SCIP index describes no dependency.
+func calledOnForeignBases(facts lang.Facts, member lang.Symbol) []lang.Symbol {
+	if member.File == nil || member.Owner == "" {
+		return nil
+	}
+	var found []lang.Symbol
+	for _, base := range lang.Ancestors(facts, facts.Symbol(member.Owner)) {
+		if base.File != nil {
+			continue
+		}
+		if super := facts.Symbol(base.ID + "." + fact.ID(extract.Segment(member.Name))); len(facts.Uses(super, fact.RoleCall)) > 0 {
+			found = append(found, super)
+		}
+	}
+	return found
 }
 
 func (l *language) Subs(facts lang.Facts, sym lang.Symbol) []lang.Symbol {

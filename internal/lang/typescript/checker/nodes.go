@@ -23,6 +23,9 @@ func (h handle) index() int {
 
 func (h handle) path() string { return h.part(3) }
 
+// MarshalText gives the shorter form that requests take.
+func (h handle) MarshalText() ([]byte, error) { return []byte(h.part(0) + "." + h.part(2)), nil }
+
 // file names one version of the node's file.
 func (h handle) file() string { return h.part(2) + "." + h.path() }
 

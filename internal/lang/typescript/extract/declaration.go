@@ -35,8 +35,10 @@ type declaration struct {
 func (x *extractor) declare(kind fact.Kind, name string, at fact.Span, whole, body syntax.Node) *declaration {
 	d := &declaration{parent: x.around, segment: Segment(name)}
 	d.Decl = fact.Decl{Name: name, Kind: kind, NameSpan: at, Span: whole.Span(), Body: body.Start()}
-	for before := whole.Prev(); before.Kind() == "decorator"; before = before.Prev() {
-		d.Span.Start = before.Start()
+	for before := whole.Prev(); before.Kind() == "decorator" || before.Kind() == "comment"; before = before.Prev() {
+		if before.Kind() == "decorator" {
+			d.Span.Start = before.Start()
+		}
 	}
 	if !x.scope.public {
 		d.Flags, d.group = fact.Local, x.scope
