@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,7 +73,7 @@ const (
 )
 
 // worthIndexing reports whether scip-go would beat gopls. It has the go command
-// compile every dependency, so it does only when that is done already.
+// compile every package, so it does only when that is mostly done already.
 func (l *layout) worthIndexing(ctx context.Context, root *modules.Root, files []*fact.File) bool {
 	size := 0
 	for _, f := range files {
@@ -82,12 +83,33 @@ func (l *layout) worthIndexing(ctx context.Context, root *modules.Root, files []
 		return false
 	}
 	sample := sampleImports(root, files)
+	if own := l.lightestPackage(root, files); own != "" {
+		sample = append(sample, own)
+	}
 	if len(sample) == 0 {
 		return true
 	}
 	args := append([]string{"list", "-e", "-f", "{{if or .Stale .Incomplete}}cold{{end}}", "--"}, sample...)
 	output, err := root.Command(ctx, root.Env().Build, "go", args...).Output()
 	return err == nil && !strings.Contains(string(output), "cold")
+}
+
+// lightestPackage returns the folder of the package that is quickest to check.
+// The cache holds a checkout's packages only if that very checkout was built.
+func (l *layout) lightestPackage(root *modules.Root, files []*fact.File) string {
+	imports, sizes := map[string]int{}, map[string]int{}
+	for _, f := range files {
+		if h := source.HeaderOf(f); !f.Test && len(f.Imports) > 0 && h.Package != "main" && root.Env().Build.Includes(h.Constraint) {
+			imports[path.Dir(f.Path)] += len(f.Imports)
+			sizes[path.Dir(f.Path)] += len(f.Source)
+		}
+	}
+	if len(imports) == 0 {
+		return ""
+	}
+	return filepath.Join(l.tree.Root(), slices.MinFunc(slices.Collect(maps.Keys(imports)), func(a, b string) int {
+		return cmp.Or(imports[a]-imports[b], sizes[a]-sizes[b], cmp.Compare(a, b))
+	}))
 }
 
 // sampleImports picks the dependencies that most files import. Other modules'
@@ -115,7 +137,7 @@ func sampleImports(root *modules.Root, files []*fact.File) []string {
 		if len(sample) == samples {
 			break
 		}
-		if pkg, ok := root.Locate(importPath); ok && (pkg.Dir == "" || root.HasStd()) && importPath != "unsafe" {
+		if pkg, ok := root.Locate(importPath); ok && pkg.Dir == "" && importPath != "unsafe" {
 			sample = append(sample, importPath)
 		}
 	}

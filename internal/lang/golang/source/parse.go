@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sextant-nav/sextant/index/fact"
 )
@@ -29,6 +30,7 @@ type piece struct {
 // After an error the parser may take the rest of a file for the body of one
 // function. So each such stretch is parsed again, a declaration at a time.
 func parse(text string) (pieces []piece, broken fact.Spans) {
+	text = withValidBytes(text)
 	whole, faults, headerEnd := parsePiece("", text, fact.NewSpan(0, len(text)))
 	if len(faults) == 0 {
 		return []piece{whole}, nil
@@ -69,6 +71,21 @@ func parse(text string) (pieces []piece, broken fact.Spans) {
 	return pieces, broken
 }
 
+// withValidBytes replaces what is not UTF-8, and keeps all offsets. Latin-1 in a
+// comment or a string hides no name, but near the top it makes the parser give up.
+func withValidBytes(text string) string {
+	if utf8.ValidString(text) {
+		return text
+	}
+	valid := []byte(text)
+	for i, r := range text {
+		if r == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			valid[i] = '?'
+		}
+	}
+	return string(valid)
+}
+
 func isBad(d ast.Decl) bool {
 	_, bad := d.(*ast.BadDecl)
 	return bad
@@ -82,10 +99,7 @@ func parsePiece(prefix, text string, span fact.Span) (p piece, faults []int, hea
 	shift := span.Start - len(prefix)
 	list, _ := errors.AsType[scanner.ErrorList](err)
 	for _, e := range list {
-		// Latin-1 in a comment or a string hides no name.
-		if !strings.Contains(e.Msg, "UTF-8") {
-			faults = append(faults, e.Pos.Offset+shift)
-		}
+		faults = append(faults, e.Pos.Offset+shift)
 	}
 	slices.Sort(faults)
 	p = piece{decls: file.Decls, comments: file.Comments, base: file.FileStart - token.Pos(shift), span: span}
