@@ -110,7 +110,7 @@ func (g *Graph) step(reader *effects.Reader, root *helper, use lang.Use, marks [
 	if use.Use() != fact.RoleCall && !isSpawned {
 		return step, false
 	}
-	if call := reader.Code(use.File).CallAt(use.Site); call != nil {
+	if call := reader.Code(use.File).CallAt(use.Site); call != nil && !spawns(use.Site) {
 		step.end = call.End
 	}
 	hits := g.Edges(use)
@@ -125,7 +125,7 @@ func (g *Graph) step(reader *effects.Reader, root *helper, use lang.Use, marks [
 	}
 	// A library's call inside a marked block matters no more than one outside it.
 	isMarked := slices.ContainsFunc(marks, func(m lang.Mark) bool { return m.Span == use.Span && !m.Manner.IsError() })
-	isMarked = isMarked || slices.Contains(step.Manners, lang.Deferred) || spawns(use.Site)
+	isMarked = isMarked || spawns(use.Site)
 	isOwn := step.Callee.File != nil && step.Callee.Kind != fact.Variant && step.Callee.Kind != fact.Struct
 	return step, isOwn || isMarked || len(step.Effects) > 0
 }

@@ -27,22 +27,41 @@ type tally struct {
 	named, namedNow float64
 }
 
+// What one occurrence of a term counts in each field.
+const (
+	nameWeight      = 4
+	docWeight       = 1.2
+	ownerWeight     = 1
+	fileNameWeight  = 1
+	folderWeight    = 0.8
+	signatureWeight = 0.4
+	bodyWeight      = 0.4
+	// proseWeight comes on top of bodyWeight.
+	proseWeight   = 0.4
+	prefaceWeight = 0.2
+)
+
+// The usual lengths of fields, in words. They are fixed, so that a score does not
+// depend on the rest of the repository.
+const usualName, usualDoc, usualBody = 2.5, 14, 60
+
 // frequency is a term's frequency in a declaration, weighted by field and
-// normalised by each field's length against its usual one.
+// normalised by each field's length.
 func frequency(fields index.Fields, p index.Profile) float64 {
-	normalised := func(n, length int, usual, b float64) float64 { return float64(n) / (1 - b + b*float64(length)/usual) }
-	tf := P("doc", 1.2)*normalised(fields.Doc(), p.Doc, 14, P("bdoc", 0.5)) + P("body", 0.4)*normalised(fields.Body(), p.Body, 60, P("bbody", 0.5))
+	stretch := func(length int, usual, b float64) float64 { return 1 - b + b*float64(length)/usual }
+	inBody := bodyWeight * float64(fields.Body())
+	if fields&index.InProse != 0 {
+		inBody += proseWeight
+	}
+	tf := docWeight*float64(fields.Doc())/stretch(p.Doc, usualDoc, 0.5) + inBody/stretch(p.Body, usualBody, 0.5)
 	if fields&index.InName != 0 {
-		tf += P("name", 4) * normalised(1, p.Name, 2.5, P("bname", 0.3))
+		tf += nameWeight / stretch(p.Name, usualName, 0.3)
 	}
 	if fields&index.InOwner != 0 {
-		tf += P("owner", 1)
+		tf += ownerWeight
 	}
 	if fields&index.InSignature != 0 {
-		tf += P("sig", 0.4)
-	}
-	if fields&index.InProse != 0 {
-		tf += P("prose", 0.4) * normalised(1, p.Body, 60, P("bbody", 0.5))
+		tf += signatureWeight
 	}
 	return tf
 }
@@ -51,18 +70,21 @@ func frequency(fields index.Fields, p index.Profile) float64 {
 func fileFrequency(fields index.FileFields) float64 {
 	tf := 0.0
 	if fields&index.InFileName != 0 {
-		tf += P("file", 1)
+		tf += fileNameWeight
 	}
 	if fields&index.InFolder != 0 {
-		tf += P("folder", 0.8)
+		tf += folderWeight
 	}
 	if fields&index.InPreface != 0 {
-		tf += P("preface", 0.2)
+		tf += prefaceWeight
 	}
 	return tf
 }
 
-func saturated(tf float64) float64 { return tf / (tf + P("k1", 1.5)) }
+func saturated(tf float64) float64 {
+	const k1 = 1.5
+	return tf / (tf + k1)
+}
 
 // best returns the declarations that match a query best, in order.
 func (c *corpus) best(q *query, keep func(Place) bool) []match {
@@ -89,11 +111,11 @@ func (c *corpus) best(q *query, keep func(Place) bool) []match {
 		profile := f.outline.At(m.Decl)
 		m.prior = q.prior(profile, f)
 		// A name that the query spells out in full is what the user has in mind.
-		spelled, trust := min(t.named/float64(max(profile.Name, 1)), 1), P("spelled", 0.3)
+		spelled, trust := min(t.named/float64(max(profile.Name, 1)), 1), 0.3
 		if q.isName {
 			trust = 3 * t.named / float64(len(q.concepts))
 		}
-		m.score = t.sum * math.Pow(t.covered/whole, P("cover", 0.5)) * (1 + trust*spelled) * m.prior
+		m.score = t.sum * math.Sqrt(t.covered/whole) * (1 + trust*spelled) * m.prior
 		matches = append(matches, m)
 	}
 	slices.SortFunc(matches, func(a, b match) int {
@@ -139,7 +161,7 @@ func (c *corpus) score(k *concept, term string, tallies []tally, slots []int32) 
 	raise := func(slot int32, tf float64) {
 		if slot != 0 {
 			t := &tallies[slot-1]
-			t.best, t.share = max(t.best, worth*saturated(tf)), max(t.share, sureness*min(1, P("share", 0.5)+tf))
+			t.best, t.share = max(t.best, worth*saturated(tf)), max(t.share, sureness*min(1, 0.5+tf))
 		}
 	}
 	inFile := make(map[int32]float64, len(found.files))
@@ -165,24 +187,31 @@ func (q *query) prior(p index.Profile, f *corpusFile) float64 {
 	prior := 1.0
 	switch {
 	case p.Class&index.ClassLocal != 0 && p.Class&index.ClassTest == 0:
-		prior = P("local", 0.5)
+		prior = 0.5
 	case p.Class&index.ClassPart != 0:
-		prior = P("part", 0.55)
+		prior = 0.55
 	case p.Class&index.ClassType != 0 && q.intent.typ:
 		prior = 1.3
+	case p.Class&index.ClassCode != 0 && q.intent.route:
+		prior = 1.2 // what serves a route is a function
 	case p.Class&index.ClassType != 0:
-		prior = P("type", 0.85)
+		prior = 0.85
 	case p.Class&index.ClassCode == 0:
-		prior = P("value", 0.7)
+		prior = 0.7
 	}
 	if q.isName {
 		prior = math.Sqrt(prior)
 	} else if p.Class&index.ClassCode != 0 {
 		// A question is about what code does, and a one-line accessor does little.
-		prior *= 1 - P("small", 0.25)*math.Exp(-float64(p.Body)/P("smallsize", 20))
+		prior *= 1 - 0.25*math.Exp(-float64(p.Body)/20)
 	}
-	if isTest := p.Class&index.ClassTest != 0; isTest != q.intent.test {
-		prior *= map[bool]float64{true: 0.3, false: 0.6}[isTest]
+	if isTest := p.Class&index.ClassTest != 0; isTest && !q.intent.test {
+		prior *= 0.3
+	} else if !isTest && q.intent.test {
+		prior *= 0.6
+	}
+	if f.isAside && !q.intent.test && !q.intent.example {
+		prior *= 0.6
 	}
 	if f.generated && !q.intent.generated {
 		prior *= 0.4

@@ -21,6 +21,8 @@ type corpusFile struct {
 	path      string
 	outline   index.Outline
 	generated bool
+	// isAside is set in folders of examples, benchmarks and fixtures.
+	isAside bool
 	// first is the number of the file's first declaration.
 	first int
 }
@@ -47,7 +49,7 @@ func readCorpus(snapshot *index.Snapshot) *corpus {
 	c := &corpus{snapshot: snapshot, byPath: map[string]int{}, postings: map[string]*postings{}}
 	for p := range snapshot.Postings(index.Outlines, "") {
 		e := snapshot.Entry(p.Path)
-		f := corpusFile{p.Path, slices.Clone(p.Value), e.Generated, c.size}
+		f := corpusFile{p.Path, slices.Clone(p.Value), e.Generated, isAside(p.Path), c.size}
 		c.byPath[p.Path], c.files = len(c.files), append(c.files, f)
 		if c.size += f.outline.Len(); !e.Test {
 			c.sources += f.outline.Len()
@@ -92,5 +94,5 @@ func (c *corpus) has(term string) bool {
 // rarity is the inverse document frequency of a term.
 func (c *corpus) rarity(term string) float64 {
 	n := float64(max(c.of(term).frequency, 1))
-	return math.Log(1 + (max(float64(c.sources), n)+P("idfadd", 0.5))/(n+P("idfs", 2)))
+	return math.Log(1 + (max(float64(c.sources), n)+0.5)/(n+2))
 }

@@ -12,6 +12,12 @@ import (
 // mostConcepts bounds the work for a query that is a pasted page.
 const mostConcepts = 32
 
+// How surely a term means a query's word: another way to write it, or a related word.
+const closeMatch, looseMatch = 0.9, 0.5
+
+// vagueWeight is the weight of [vagueWords].
+const vagueWeight = 0.35
+
 // query is what a user's text asks for.
 type query struct {
 	text     string
@@ -35,7 +41,7 @@ type concept struct {
 }
 
 // intent is the sort of declaration that a query asks for.
-type intent struct{ test, generated, typ, route bool }
+type intent struct{ test, example, generated, typ, route bool }
 
 var (
 	namePattern       = regexp.MustCompile(`^[\pL_$#][\pL\pN_$]*(?:(?:\.|::|#)[\pL_$#][\pL\pN_$]*)*(?:\(\)|!)?$`)
@@ -74,7 +80,7 @@ func parse(c *corpus, text string) *query {
 	for i := 2; i < len(all); i++ {
 		if initials := all[i-2][:1] + all[i-1][:1] + all[i][:1]; !slices.Contains(of[i-2:i+1], nil) && !q.isName {
 			for _, k := range of[i-2 : i+1] {
-				k.add(c, initials, P("initials", 0.5))
+				k.add(c, initials, looseMatch)
 			}
 		}
 	}
@@ -88,6 +94,7 @@ func parse(c *corpus, text string) *query {
 
 func (q *query) noteIntent(term string) {
 	q.intent.test = q.intent.test || testWords[term]
+	q.intent.example = q.intent.example || exampleWords[term]
 	q.intent.generated = q.intent.generated || generatedWords[term]
 	q.intent.typ = q.intent.typ || typeWords[term] && !q.isName
 	q.intent.route = q.intent.route || routeWords[term] && !q.isName
@@ -104,11 +111,11 @@ func (q *query) conceptFor(c *corpus, word string, isLast bool) *concept {
 	}
 	k := &concept{word: word, term: term, weight: 1, forms: map[string]float64{}}
 	if vagueWords[term] && !q.isName {
-		k.weight = P("vague", 0.35)
+		k.weight = vagueWeight
 	}
 	q.concepts = append(q.concepts, k)
 	k.add(c, term, 1)
-	k.add(c, words.Unnumbered(term), 0.5)
+	k.add(c, words.Unnumbered(term), looseMatch)
 	k.addSynonyms(c, term)
 	k.addShortenings(c)
 	isKnown := c.of(term).frequency > 0
@@ -132,9 +139,9 @@ func (k *concept) add(c *corpus, term string, sureness float64) {
 
 func (k *concept) addSynonyms(c *corpus, term string) {
 	for _, s := range synonyms()[term] {
-		sureness := P("syn", 0.5)
+		sureness := looseMatch
 		if s.isSame {
-			sureness = P("abbr", 0.9)
+			sureness = closeMatch
 		}
 		k.add(c, s.term, sureness)
 	}
@@ -143,7 +150,7 @@ func (k *concept) addSynonyms(c *corpus, term string) {
 // addShortenings adds the beginnings of the word, which code often uses for it.
 func (k *concept) addShortenings(c *corpus) {
 	for n := 4; n < len(k.word)-1; n++ {
-		k.add(c, k.word[:n], P("short", 0.6)*float64(n)/float64(len(k.word)))
+		k.add(c, k.word[:n], 0.6*float64(n)/float64(len(k.word)))
 	}
 }
 
@@ -168,12 +175,12 @@ func (k *concept) addRespellings(c *corpus, isName bool) {
 	if len(k.word) < 4 {
 		return
 	}
-	most, sureness := 1, P("typo", 0.5)
+	most, sureness := 1, looseMatch
 	if len(k.word) >= 8 && isName {
 		most = 2
 	}
 	if isName {
-		sureness = 0.9
+		sureness = closeMatch
 	}
 	for term := range c.snapshot.Terms(index.Words, k.word[:1]) {
 		if d := min(words.Distance(k.term, term, most), words.Distance(k.word, term, most)); d <= most && len(term) > 2 {
@@ -214,5 +221,5 @@ func (k *concept) weigh(c *corpus) {
 
 // worth returns what a full match of one of the concept's forms adds to a score.
 func (k *concept) worth(c *corpus, term string) float64 {
-	return k.weight * min(k.forms[term]*c.rarity(term), k.forms[term]*k.rarity*P("cap", 1.3))
+	return k.weight * k.forms[term] * min(c.rarity(term), 1.3*k.rarity)
 }

@@ -96,8 +96,8 @@ func load(stored *lang.Stored, matches []match, near []Place) []*candidate {
 // fuse orders the candidates by the weighted sum of their reciprocal ranks.
 func fuse(candidates []*candidate, q *query) {
 	// A small constant lets the top of each order count, which is all that a reader sees.
-	damping := P("damp", 4)
-	nearWeight := P("near", 1.2)
+	const damping = 4
+	nearWeight := 1.2
 	if q.isName {
 		nearWeight /= 3
 	}
@@ -106,8 +106,8 @@ func fuse(candidates []*candidate, q *query) {
 		of     func(*candidate) float64
 	}{
 		{1, func(c *candidate) float64 { return c.score }},
-		{P("cos", 0.35), func(c *candidate) float64 { return c.cosine }},
-		{P("graph", 0.35), func(c *candidate) float64 { return c.graph }},
+		{0.35, func(c *candidate) float64 { return c.cosine }},
+		{0.35, func(c *candidate) float64 { return c.graph }},
 		{nearWeight, func(c *candidate) float64 { return c.near }},
 	} {
 		order := slices.Clone(candidates)

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -34,15 +35,20 @@ func (q *query) cosine(c *corpus, cand *candidate) float64 {
 	for _, field := range []struct {
 		text   string
 		weight float64
-	}{{cand.Name, P("cname", 1.5)}, {cand.ID.Display(), 0.5}, {Summary(cand.Symbol), 1}, {cand.File.Path[:strings.LastIndexByte(cand.File.Path, '.')+1], P("cpath", 0.7)}} {
+	}{
+		{cand.Name, 1.5},
+		{cand.ID.Display(), 0.5},
+		{Summary(cand.Symbol), 1},
+		{strings.TrimSuffix(cand.File.Path, path.Ext(cand.File.Path)), 0.7},
+	} {
 		for term := range words.Set(field.text) {
 			if !words.IsFiller(term) {
 				vector[term] += field.weight
 			}
 		}
 	}
-	// The constant stands for all that a short name leaves unsaid.
-	product, norm := 0.0, P("cnorm", 10)
+	// The norm starts with all that a short name leaves unsaid.
+	product, norm := 0.0, 10.0
 	for _, weight := range vector {
 		norm += weight * weight
 	}
@@ -145,6 +151,6 @@ func connect(candidates []*candidate) {
 		}
 	}
 	for _, c := range candidates {
-		c.graph = c.score + P("gcallee", 0.3)*fromCallee[c] + P("gcaller", 0.3)*fromCaller[c]
+		c.graph = c.score + 0.3*(fromCallee[c]+fromCaller[c])
 	}
 }

@@ -12,13 +12,8 @@ func Summary(sym lang.Symbol) string {
 	if sym.File == nil {
 		return ""
 	}
-	return FirstSentence(sym.File.Text(sym.Doc))
-}
-
-// FirstSentence returns the first sentence of a comment, on one line and without markers.
-func FirstSentence(comment string) string {
 	var parts []string
-	for line := range strings.Lines(comment) {
+	for line := range strings.Lines(sym.File.Text(sym.Doc)) {
 		line = strings.TrimSpace(strings.TrimLeft(strings.TrimSuffix(strings.TrimSpace(line), "*/"), "/*! \t"))
 		if line == "" || line[0] == '@' || line[0] == '#' || strings.HasPrefix(line, "go:") {
 			if len(parts) > 0 {

@@ -12,6 +12,7 @@ import (
 var (
 	testWords      = words.Set("test spec benchmark fuzz")
 	generatedWords = words.Set("generated protobuf")
+	exampleWords   = words.Set("example demo sample fixture")
 	typeWords      = words.Set("struct class interface trait enum typedef")
 	routeWords     = words.Set("route endpoint")
 )
@@ -22,6 +23,17 @@ var vagueWords = words.Set(`
 	define each else every figure function get go going happen implement implemented inside just know like live
 	logic look make many method more much need off once one only other out over own part place put really responsible
 	same say see some someone something still sure take tell thing through turn up use using via want way without work`)
+
+// isAside reports whether a file is in a folder that by convention holds no part of the product.
+func isAside(path string) bool {
+	for folder := range strings.SplitSeq(path, "/") {
+		switch folder {
+		case "example", "examples", "_examples", "demo", "demos", "playground", "benches", "benchmarks", "fixtures", "testdata":
+			return true
+		}
+	}
+	return false
+}
 
 //go:embed synonyms.txt
 var synonymTable string

@@ -164,8 +164,10 @@ func digest(steps []Step) string {
 	if len(calls) > 0 {
 		fmt.Fprintf(&b, "steps: %s\n", firstOf(calls, mostCalls))
 	}
-	// The nearest of each kind is kept first, and then the nearest of all.
-	slices.SortStableFunc(found, func(a, b lined) int { return len(a.Through) - len(b.Through) })
+	// The most telling of each kind is kept first: one with a detail, and near.
+	slices.SortStableFunc(found, func(a, b lined) int {
+		return cmp.Or(min(len(b.Detail), 1)-min(len(a.Detail), 1), len(a.Through)-len(b.Through))
+	})
 	var firsts, others []lined
 	for _, e := range found {
 		if slices.ContainsFunc(firsts, func(first lined) bool { return first.Kind == e.Kind }) {

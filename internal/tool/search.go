@@ -142,7 +142,7 @@ func (l *foundList) withEffect(ctx context.Context, c *Call, g *query.Graph, kin
 	}
 	detailed := g.Detailer()
 	l.effect = func(sym lang.Symbol) Effect { return effectOf(detailed(reached[key{sym.Path(), sym.ID}])) }
-	l.headline = fmt.Sprintf("%s%s with a %s effect, %d of them directly", count(len(l.symbols), "function"), within(in), kind, direct)
+	l.headline = fmt.Sprintf("%s%s with the effect %s, %d of them directly", count(len(l.symbols), "function"), within(in), kind, direct)
 }
 
 // doubtSkipped makes gaps of the sources under a path that could not be read.

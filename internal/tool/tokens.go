@@ -1,23 +1,33 @@
 package tool
 
+import "unicode/utf8"
+
 // Tokens estimates what a text costs a model, erring high. Tokenizers cut code
 // into words, the humps of words, groups of up to three digits and short runs of
-// punctuation, with a single space joined to what follows.
+// punctuation, with a single space joined to what follows. A test holds it to the
+// counts of real ones.
 func Tokens(text string) int {
 	type class uint8
 	const (
 		space class = iota
+		other
 		lower
 		upper
 		digit
-		other
-		wide
 	)
 	// longest is the usual length of a token of each class.
-	longest := [...]int{space: 16, lower: 7, upper: 3, digit: 3, other: 2, wide: 2}
+	longest := [...]int{space: 16, other: 2, lower: 7, upper: 3, digit: 3}
 	tokens, run, last := 0, 0, space
-	for i := range len(text) {
-		c, now := text[i], other
+	// The present word's start, and the count there.
+	wordStart, before := 0, 0
+	endWord := func(i int) {
+		// A long word in many pieces is a hash or encoded data, whose pieces no tokenizer knows.
+		if length := i - wordStart; length >= 12 && (tokens-before)*10 > length*3 {
+			tokens = max(tokens, before+length*4/5)
+		}
+	}
+	for i, c := range text {
+		now := other
 		switch {
 		case c >= 'a' && c <= 'z':
 			now = lower
@@ -27,10 +37,15 @@ func Tokens(text string) int {
 			now = digit
 		case c == ' ' || c == '\t':
 			now = space
-		case c >= 0x80:
-			now = wide
+		}
+		if now < lower && last >= lower {
+			endWord(i)
+		} else if now >= lower && last < lower {
+			wordStart, before = i, tokens
 		}
 		switch {
+		case c >= utf8.RuneSelf:
+			tokens, run = tokens+utf8.RuneLen(c)-1, longest[other]
 		case now == last && run < longest[now] && i > 0, now == lower && last == upper && run == 1:
 			run++
 		case last == space && run == 1 && now != digit && i > 0:
@@ -39,6 +54,9 @@ func Tokens(text string) int {
 			tokens, run = tokens+1, 1
 		}
 		last = now
+	}
+	if last >= lower {
+		endWord(len(text))
 	}
 	return tokens
 }
