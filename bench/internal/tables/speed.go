@@ -28,6 +28,7 @@ var speedRows = []speedRow{
 	{name: "bare", each: (*race).bareResolver},
 	{name: "size", each: (*race).size},
 	{name: "mcp", each: func(r *race, ctx context.Context) error { return r.warmMCP(ctx, 5) }},
+	{name: "search", each: (*race).warmSearch},
 	{name: "cli", each: (*race).warmCLI},
 	{name: "edit", each: (*race).edit},
 	{name: "tree", once: (*Bench).generatedTree},

@@ -32,6 +32,8 @@ var All = []Table{
 	{"rename", "Renaming the places that impact lists", false, renameTable},
 	{"mutation", "The tests that impact names", false, mutationTable},
 	{"speed", "Speed and size", true, speedTable},
+	{"search", "The right declaration for a question", false, searchTable},
+	{"tokens", "Tokens for a question", false, tokensTable},
 }
 
 // Options are the choices of the command line.
@@ -65,6 +67,12 @@ type Options struct {
 	Large string
 	// Compile is the shell line that checks a renamed repository; empty for the language's usual one.
 	Compile string
+	// Questions is the folder with a file of questions for each repository.
+	Questions string
+	// Resolved has the questions asked of a whole index, not of syntax alone.
+	Resolved bool
+	// EmbedderURL and EmbedderModel name an embedder to measure search with too.
+	EmbedderURL, EmbedderModel string
 	// Progress receives a line for each step.
 	Progress io.Writer
 }
