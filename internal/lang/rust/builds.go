@@ -120,7 +120,7 @@ func (l *layout) Workspaces(in lang.Declarations, f *fact.File, s *fact.Site) []
 	home := file.crates[0]
 	numbers := l.buildsOf(l.conditionAt(f, s.Start))
 	if len(numbers) == 0 {
-		numbers = []int{0} // for [layout.Interpret] to explain the empty answer
+		return nil
 	}
 	asked := map[int]bool{numbers[0]: true}
 	if len(numbers) > 1 {

@@ -16,7 +16,7 @@ import (
 func (l *layout) Escalate(name string, f *fact.File, s *fact.Site) string {
 	file := l.sources[f.Path]
 	w, err := l.workspaceNamed(name)
-	if file == nil || err != nil || w.build != 0 || len(l.buildsOf(l.conditionAt(f, s.Start))) == 0 {
+	if file == nil || err != nil || w.build != 0 {
 		return ""
 	}
 	home := file.crates[0]

@@ -9,8 +9,6 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cargo"
 	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
-	"github.com/sextant-nav/sextant/internal/lang/rust/token"
-	"github.com/sextant-nav/sextant/scipimport"
 )
 
 func (l *layout) Foreign(path, source string) *fact.File {
@@ -50,44 +48,4 @@ func moduleIn(crate, file string) string {
 		return crate
 	}
 	return crate + "::" + strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(file, ".rs"), "/mod"), "/", "::")
-}
-
-// idOfSymbol returns the ID that the declaration of a SCIP symbol would have, or
-// "" for a local, a parameter or a crate.
-func idOfSymbol(text string) fact.ID {
-	symbol, err := scipimport.ParseSymbol(text)
-	if err != nil || symbol.Local || len(symbol.Descriptors) == 0 {
-		return ""
-	}
-	container, path, rest := cargo.CrateName(symbol.Package), "", symbol.Descriptors
-	for len(rest) > 1 && rest[0].Suffix == scipimport.Namespace {
-		container, rest = container+"::"+rest[0].Name, rest[1:]
-	}
-	plain := func(d scipimport.Descriptor) string {
-		stream := token.Scan(d.Name)
-		return extract.PlainType(stream, stream.All())
-	}
-	for i := 0; i < len(rest); i++ {
-		d, separator := rest[i], "::"
-		switch {
-		case d.Name == "impl" && i+2 < len(rest):
-			typ, _, _ := strings.Cut(plain(rest[i+1]), "<")
-			if i++; rest[i+1].Suffix == scipimport.TypeParameter {
-				i++
-				typ = "<" + typ + " as " + plain(rest[i]) + ">"
-			} else if typ == "" || !token.IsWordByte(typ[0]) {
-				typ = "<" + typ + ">"
-			}
-			d.Name = typ
-		case d.Suffix == scipimport.Parameter || d.Suffix == scipimport.TypeParameter || d.Name == "crate":
-			return ""
-		case d.Suffix == scipimport.Term && !extract.IsCapitalized(d.Name):
-			separator = "."
-		}
-		if path != "" {
-			path += separator
-		}
-		path += strings.TrimPrefix(d.Name, "r#")
-	}
-	return fact.NewID(extract.Language, container, path)
 }

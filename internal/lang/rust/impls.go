@@ -17,7 +17,7 @@ func (language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 		return nil
 	}
 	if slices.Contains(extract.SettingOf(sym.File).Unbuilt, extract.ShapeOf(sym.Decl).When) && !hasBuiltTwin(facts, sym) {
-		facts.Doubt(fact.Gap{Path: sym.File.Path, Reason: unbuilt})
+		facts.Doubt(fact.Gap{Path: sym.File.Path, Reason: extract.NotBuilt})
 	}
 	var traits []lang.Symbol
 	switch {

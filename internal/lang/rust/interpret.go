@@ -13,7 +13,6 @@ import (
 
 // The reasons for which a site is undecided, besides a server's troubles.
 const (
-	unbuilt    = "this code is behind a cfg that no indexed build turns on; read it, or set languages.rust.features"
 	inNoCrate  = "this file is in no crate; add a mod item or a target for it, or exclude it in sextant.toml"
 	unresolved = "rust-analyzer cannot resolve a name here; check that the code compiles, or read these lines"
 	unindexed  = "the SCIP index does not resolve a name here; run `sextant index` to ask rust-analyzer"
@@ -22,7 +21,7 @@ const (
 func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.File, s *fact.Site, landings []lang.Landing) (lang.Verdict, error) {
 	fromIndex := session.Client() == nil
 	if len(landings) == 0 {
-		why := l.whyNowhere(session, f, s)
+		why := l.whyNowhere(session, f)
 		if fromIndex && why == unresolved {
 			why = unindexed
 		}
@@ -61,12 +60,8 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 	return v, err
 }
 
-func (l *layout) whyNowhere(session lang.Session, f *fact.File, s *fact.Site) string {
-	file := l.sources[f.Path]
-	switch {
-	case len(l.buildsOf(l.conditionAt(f, s.Start))) == 0:
-		return unbuilt
-	case file != nil && file.crates[0].isLoose && file.crates[0].pkg.Name != "":
+func (l *layout) whyNowhere(session lang.Session, f *fact.File) string {
+	if file := l.sources[f.Path]; file != nil && file.crates[0].isLoose && file.crates[0].pkg.Name != "" {
 		return inNoCrate
 	}
 	return cmp.Or(troubleOf(session, f), unresolved)
@@ -189,50 +184,4 @@ func passedThrough(s *fact.Site, targets []fact.Target) []fact.Target {
 // isBlanketConversion reports whether the server could not see beyond into or try_into.
 func isBlanketConversion(targets []fact.Target) bool {
 	return len(targets) == 1 && (targets[0].ID == conversions["into"].id || targets[0].ID == conversions["try_into"].id)
-}
-
-// interpretIndex reads landings from a SCIP index. It is final only about a plain
-// declaration in the tree. An index knows a dependency's symbol by another name,
-// gives one symbol to several declarations, does not see through conversions, and
-// does not say on what type a trait's method is called.
-func (l *layout) interpretIndex(in lang.Declarations, use lang.Use, landings []lang.Landing) lang.Verdict {
-	v := lang.Verdict{Meaning: fact.Meaning{State: fact.Resolved}}
-	undecided := lang.Verdict{Meaning: fact.Meaning{State: fact.Undecided, Why: unindexed}, Provisional: true}
-	_, converts := conversions[use.Name]
-	symbols := map[string]fact.ID{}
-	for _, landing := range landings {
-		target, d := l.target(in, use.Site, landing)
-		if landing.File == nil {
-			target.ID = idOfSymbol(landing.Symbol)
-		}
-		if other, ok := symbols[landing.Symbol]; ok && other != target.ID || use.Name == "Self" && d == nil {
-			return undecided
-		}
-		symbols[landing.Symbol] = target.ID
-		if d == nil && converts || d != nil && d.Is(fact.Optional) || d == nil && !isIndexedPlainly(landing, target.ID, in) {
-			return undecided
-		}
-		if target.ID != "" {
-			v.Targets = append(v.Targets, target)
-		}
-		v.Provisional = v.Provisional || d == nil || landing.Foreign || d.Is(fact.Abstract|fact.Local) || d.Kind == fact.Module
-	}
-	v.Provisional = v.Provisional || len(landings) > 1 || use.Name == "Self" || extract.FormOf(use.Site) == extract.Unparsed
-	return v
-}
-
-// isIndexedPlainly reports whether a symbol for which an index has no declaration
-// is surely not one of the tree's, nor dispatched to one.
-func isIndexedPlainly(landing lang.Landing, id fact.ID, in lang.Declarations) bool {
-	if id == "" || landing.File != nil {
-		return true
-	}
-	_, container, path := id.Split()
-	crate, _, _ := strings.Cut(container, "::")
-	isTraitMethod := strings.HasSuffix(landing.Symbol, "().") && strings.Contains(path, "::") && !strings.Contains(landing.Symbol, "impl#")
-	return !slices.ContainsFunc(in.Named(id.Name()), func(sym lang.Symbol) bool {
-		_, own, _ := sym.ID.Split()
-		ownCrate, _, _ := strings.Cut(own, "::")
-		return sym.File.Language == extract.Language && (ownCrate == crate || isTraitMethod && strings.Contains(string(sym.Owner), " as "))
-	})
 }

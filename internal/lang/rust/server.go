@@ -3,11 +3,7 @@ package rust
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -84,88 +80,4 @@ func troubleOf(session lang.Session, f *fact.File) string {
 	var troubles map[string]string
 	_ = json.Unmarshal([]byte(session.Trouble()), &troubles) // an index has none
 	return troubles[f.Place.Project]
-}
-
-// Indexers describes one run for the crates of each scope, in the main build. A
-// run is never cheaper than a server: it describes every token.
-func (l *layout) Indexers(files []*fact.File) (runs []lang.Indexer) {
-	for _, in := range []scope{inPackages, loose} {
-		covered := slices.DeleteFunc(slices.Clone(files), func(f *fact.File) bool {
-			return l.sources[f.Path] == nil || l.sources[f.Path].crates[0].scope() != in
-		})
-		if len(covered) > 0 {
-			runs = append(runs, lang.Indexer{
-				Name: analyzer.Name, Root: ".", Files: covered,
-				Run: func(ctx context.Context, output string) error { return l.index(ctx, workspace{scope: in}, output) },
-			})
-		}
-	}
-	return runs
-}
-
-// index runs rust-analyzer's indexer. That reads the description of the crates from
-// the folder that it indexes, so it is given a folder of links to the tree's.
-func (l *layout) index(ctx context.Context, w workspace, output string) error {
-	s, err := l.findSysroot(ctx)
-	if err != nil {
-		return err
-	}
-	crates, err := l.describe(ctx, s, w)
-	if err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp(filepath.Join(l.host.Scratch, "rust"), "scip-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }() // it holds only links and scratch files
-	mirror := filepath.Join(dir, "tree")
-	if err := l.mirror(mirror, crates); err != nil {
-		return fmt.Errorf("preparing to run %s: %w", analyzer.Name, err)
-	}
-	settings := filepath.Join(dir, "settings.json")
-	if err := writeJSON(settings, l.options(w)); err != nil {
-		return err
-	}
-	cmd := l.host.Tools.Command(ctx, s.analyzer, "scip", mirror, "--output", output, "--config-path", settings, "--exclude-vendored-libraries")
-	cmd.Dir = dir
-	return lang.RunTool(analyzer.Name+" scip", cmd)
-}
-
-// mirror links the tree's sources into a folder, and describes the crates there.
-func (l *layout) mirror(dir string, crates *project) error {
-	var entries []string
-	for file := range l.sources {
-		first, _, _ := strings.Cut(file, "/")
-		entries = append(entries, first)
-	}
-	slices.Sort(entries)
-	if err := link(l.root, dir, slices.Compact(entries)); err != nil {
-		return err
-	}
-	move := func(path *string) {
-		if *path == l.root || strings.HasPrefix(*path, l.root+"/") {
-			*path = dir + strings.TrimPrefix(*path, l.root)
-		}
-	}
-	for _, c := range crates.Crates {
-		if !c.Member {
-			continue
-		}
-		move(&c.Root)
-		for _, paths := range [][]string{c.Source.Include, c.Source.Exclude} {
-			for i := range paths {
-				move(&paths[i])
-			}
-		}
-	}
-	return writeJSON(filepath.Join(dir, "rust-project.json"), crates)
-}
-
-func writeJSON(path string, value any) error {
-	text, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(path, text, 0o644)
 }

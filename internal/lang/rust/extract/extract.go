@@ -9,6 +9,7 @@ package extract
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -105,6 +106,7 @@ func File(f *fact.File) {
 		return
 	}
 	x.attributeSites()
+	x.settleUnbuilt()
 	f.Comments = x.Comments
 	for i := range x.Len() {
 		if x.Kind(i) == token.String {
@@ -148,6 +150,21 @@ func (x *extractor) run() bool {
 	x.children(root)
 	x.numberModulesAndMacros()
 	return true
+}
+
+// NotBuilt is why a name in code that no build compiles is not resolved.
+const NotBuilt = "this code is behind a cfg that no indexed build turns on; read these lines"
+
+// settleUnbuilt keeps the sites that no build compiles from a server, which would
+// guess at them from the code around.
+func (x *extractor) settleUnbuilt() {
+	for i := 0; i < len(x.file.Sites) && len(x.setting.Unbuilt) > 0; i++ {
+		s := &x.file.Sites[i]
+		if !s.Is(fact.Fixed) && slices.Contains(x.setting.Unbuilt, x.setting.When.And(x.regions.At(s.Start))) {
+			s.Flags, s.Same = s.Flags|fact.Fixed, ""
+			s.Meaning = fact.Meaning{State: fact.Undecided, Why: NotBuilt}
+		}
+	}
 }
 
 func (x *extractor) isGenerated() bool {
