@@ -15,13 +15,20 @@ import (
 	"github.com/sextant-nav/sextant/lspclient"
 )
 
-// selfInHover matches the line of a hover that says what Self is at a call.
-var selfInHover = regexp.MustCompile("(?m)(?:^|, )`?Self`? = `?([^`\n]+)")
+// substitution matches where a hover says what Self or a generic parameter is at a call.
+var substitution = regexp.MustCompile("(?m)(?:^|, )`?(\\w+)`? = `?([^`\\s,]+)")
+
+// derivable are the traits whose derived impls the server does not land in.
+var derivable = token.Set("Clone Debug Default Hash Ord PartialEq PartialOrd")
 
 // onConcreteType reports whether a use of a trait's own method is on a known type.
 // The server lands on the trait when the type is generic or dyn, but also when the
 // type's impl keeps the default method, or is derived.
-func (l *layout) onConcreteType(ctx context.Context, session lang.Session, f *fact.File, s *fact.Site) (bool, error) {
+func (l *layout) onConcreteType(ctx context.Context, session lang.Session, f *fact.File, s *fact.Site, method lang.Symbol) (bool, error) {
+	trait := lang.DeclOf(method.File, method.Parent)
+	if !method.Is(fact.Optional) && !derivable[trait.Name] {
+		return false, nil
+	}
 	at := lang.Position(f, s.Start)
 	var hover struct {
 		Contents struct {
@@ -35,8 +42,15 @@ func (l *layout) onConcreteType(ctx context.Context, session lang.Session, f *fa
 	if _, refused := errors.AsType[*jsonrpc2.Error](err); refused {
 		return false, nil
 	}
-	m := selfInHover.FindStringSubmatch(hover.Contents.Value)
-	return m != nil && isConcrete(m[1], f, s.Start), err
+	// The trait's own parameters choose among the type's impls.
+	hasSelf := false
+	for _, m := range substitution.FindAllStringSubmatch(hover.Contents.Value, -1) {
+		if (m[1] == "Self" || hasParameter(trait.Signature, m[1])) && !isConcrete(m[2], f, s.Start) {
+			return false, err
+		}
+		hasSelf = hasSelf || m[1] == "Self"
+	}
+	return hasSelf, err
 }
 
 // isConcrete reports whether the outermost part of a type, as the server prints

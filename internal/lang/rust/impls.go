@@ -25,9 +25,11 @@ func (language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 		traits = named(facts, sym, fact.RoleExtends)
 	case sym.Kind == fact.Impl:
 		traits = named(facts, sym, fact.RoleImplements)
-	case sym.Parent != fact.TopLevel && sym.File.Decls[sym.Parent].Kind == fact.Impl:
-		for _, trait := range named(facts, lang.DeclOf(sym.File, sym.Parent), fact.RoleImplements) {
-			traits = append(traits, facts.Symbol(trait.ID+fact.ID("::"+sym.Name)))
+	case parentOf(sym).Kind == fact.Impl, parentOf(sym).Kind == fact.Macro && sym.Kind.IsCode():
+		for _, impl := range implsAround(facts, sym) {
+			for _, trait := range named(facts, impl, fact.RoleImplements) {
+				traits = append(traits, facts.Symbol(trait.ID+fact.ID("::"+sym.Name)))
+			}
 		}
 		return traits
 	case sym.Kind.IsType():
@@ -41,6 +43,43 @@ func (language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 		traits = lang.Distinct(append(traits, named(facts, traits[i], fact.RoleExtends)...))
 	}
 	return traits
+}
+
+func parentOf(sym lang.Symbol) lang.Symbol { return lang.DeclOf(sym.File, sym.Parent) }
+
+// implsAround returns a member's impl block or, for one in a macro's definition,
+// those in which the macro is called.
+func implsAround(facts lang.Facts, member lang.Symbol) (impls []lang.Symbol) {
+	parent := parentOf(member)
+	if parent.Kind == fact.Impl {
+		return []lang.Symbol{parent}
+	}
+	for _, use := range facts.Uses(parent, fact.RoleCall) {
+		if use.Owner().Kind == fact.Impl {
+			impls = append(impls, use.Owner())
+		}
+	}
+	return impls
+}
+
+// membersOf returns an impl block's members of a name, with those that the macros
+// called in it declare.
+func membersOf(facts lang.Facts, impl lang.Symbol, name string) (members []lang.Symbol) {
+	f := impl.File
+	for i, d := range f.Decls {
+		if d.Owner == impl.ID && d.Name == name {
+			members = append(members, lang.DeclOf(f, i))
+		}
+	}
+	from, to := f.SitesIn(fact.NewSpan(impl.Body, impl.Span.End))
+	for i := from; i < to; i++ {
+		if s := &f.Sites[i]; extract.FormOf(s) == extract.MacroCall && f.Decls[s.In].ID == impl.ID {
+			for _, macro := range facts.Meaning(f, s).Targets {
+				members = append(members, facts.Declared(macro.ID+fact.ID("::"+name))...)
+			}
+		}
+	}
+	return members
 }
 
 func hasBuiltTwin(facts lang.Facts, sym lang.Symbol) bool {
@@ -111,10 +150,8 @@ func (language) Subs(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 	trait := facts.Symbol(fact.ID(strings.TrimSuffix(string(sym.ID), "::"+segments[len(segments)-1])))
 	var members []lang.Symbol
 	for _, impl := range implementers(facts, trait) {
-		for i, d := range impl.File.Decls {
-			if impl.Kind == fact.Impl && d.Owner == impl.ID && d.Name == sym.Name {
-				members = append(members, lang.DeclOf(impl.File, i))
-			}
+		if impl.Kind == fact.Impl {
+			members = append(members, membersOf(facts, impl, sym.Name)...)
 		}
 	}
 	return members

@@ -37,7 +37,7 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 			return v, err
 		}
 	}
-	var abstract *fact.Decl
+	var abstract lang.Symbol
 	for _, landing := range declaredFirst(landings) {
 		target, d := l.target(session, s, landing)
 		if target.ID == "" {
@@ -45,18 +45,18 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 		}
 		v.Targets = append(v.Targets, target)
 		if d != nil && d.Is(fact.Abstract) && d.Kind == fact.Method {
-			abstract = d
+			abstract = lang.Symbol{Decl: d, File: landing.File}
 		}
 	}
 	v.Targets = append(v.Targets, passedThrough(s, v.Targets)...)
-	if abstract == nil {
+	if abstract.Decl == nil {
 		if trouble := troubleOf(session, f); trouble == noDependencies && isBlanketConversion(v.Targets) {
 			v.Meaning = fact.Meaning{State: fact.Undecided, Why: trouble}
 		}
 		return v, nil
 	}
 	var err error
-	v.Exact, err = l.onConcreteType(ctx, session, f, s)
+	v.Exact, err = l.onConcreteType(ctx, session, f, s, abstract)
 	return v, err
 }
 

@@ -93,7 +93,7 @@ func fitsQualifier(use lang.Use, sym lang.Symbol) bool {
 		return true
 	}
 	if sym.Owner == "" {
-		return false
+		return parentOf(sym).Kind == fact.Macro // which may be called in an impl block
 	}
 	// Aliases are known only for the qualifiers in macros' definitions.
 	isOwnName := standardTypes[qualifier] ||
@@ -101,7 +101,7 @@ func fitsQualifier(use lang.Use, sym lang.Symbol) bool {
 	if !isOwnName || sym.Is(fact.Abstract) || !isConcrete(qualifier, use.File, use.Start) {
 		return true
 	}
-	owner := lang.DeclOf(sym.File, sym.Parent)
+	owner := parentOf(sym)
 	isBlanket := hasParameter(owner.Signature, owner.Name) || strings.HasPrefix(owner.Name, "$")
 	// The impl block may itself name its type by an alias.
 	return owner.Name == qualifier || traitOf(sym.ID) == qualifier || isBlanket || renames(sym.File, owner.Name)

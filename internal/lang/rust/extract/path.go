@@ -64,7 +64,8 @@ func (x *extractor) segment(i int, u use) {
 	case !x.IsName(i):
 	case bare && u.form != MacroCall && (root == variable || root == parameter):
 	case bare && preludeNames[name] && !x.mayHidePrelude[name] && !x.mayHidePrelude["*"]:
-	case bare && x.Text(i+1) == "::" && (standardCrates[name] || primitives[name]):
+	case bare && x.Text(i+1) == "::" && standardCrates[name]:
+	case bare && primitives[name] && (x.Text(i+1) == "::" || u.role != fact.RoleCall && !x.mayHidePrelude[name]):
 	case root != unbound || x.Text(start) == "Self" || x.Text(start-1) == "::" || x.Text(start-1) == "$" || u.role == fact.RoleImport:
 		x.site(i, u, "")
 	case u.form == MacroCall && !plainMacros[name]:
