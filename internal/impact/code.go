@@ -1,6 +1,7 @@
 package impact
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 	"strings"
@@ -48,6 +49,9 @@ func code(f *fact.File, parts fact.Spans) string {
 				at, apart = end, true
 				continue
 			}
+			if apart && strings.IndexByte(")]}", f.Source[at]) >= 0 {
+				out = bytes.TrimSuffix(out, []byte(",")) // it ends a list that is laid out on several lines
+			}
 			if apart && len(out) > 0 && isWordByte(out[len(out)-1]) && isWordByte(f.Source[at]) {
 				out = append(out, ' ')
 			}
@@ -67,6 +71,22 @@ func from(spans fact.Spans, offset int) fact.Spans {
 
 func isWordByte(c byte) bool {
 	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+// withoutWord blanks out a word wherever it stands whole.
+func withoutWord(text, word string) string {
+	var b strings.Builder
+	for at := 0; at < len(text); {
+		end := at + 1
+		for isWordByte(text[at]) && end < len(text) && isWordByte(text[end]) {
+			end++
+		}
+		if text[at:end] != word {
+			b.WriteString(text[at:end])
+		}
+		at = end
+	}
+	return b.String()
 }
 
 // callAt returns the code of a call from its name to the end of its arguments,

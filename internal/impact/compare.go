@@ -130,7 +130,7 @@ func match(gone, come []*version) []Change {
 	pair(func(v *version) string { return namePath(v) + "\x00" + v.code }, moved)
 	pair(func(v *version) string { return v.File.Path + "\x00" + v.Name + "\x00" + v.code }, renamed)
 	pair(func(v *version) string {
-		return strings.Join([]string{v.File.Path, string(v.Owner), string(v.Kind), strings.ReplaceAll(v.code, v.Name, "\x01")}, "\x00")
+		return strings.Join([]string{v.File.Path, string(v.Owner), string(v.Kind), withoutWord(v.code, v.Name)}, "\x00")
 	}, renamed)
 	pair(func(v *version) string {
 		if v.Kind == fact.Test {
