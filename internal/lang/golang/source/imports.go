@@ -47,14 +47,14 @@ func (x *extractor) importSpec(spec *ast.ImportSpec) {
 	if spec.Name != nil || x.imports.byName[i.name] == nil || x.imports.byName[i.name].name != i.name {
 		x.imports.byName[i.name] = i
 	}
-	if name := conventionalName(importPath); spec.Name == nil && x.imports.byName[name] == nil {
+	if name := ConventionalName(importPath); spec.Name == nil && x.imports.byName[name] == nil {
 		x.imports.byName[name] = i
 	}
 }
 
-// conventionalName returns the name that a package has by convention where that
+// ConventionalName returns the name that a package has by convention where that
 // is not the end of its path: "yaml" for "gopkg.in/yaml.v3", "chi" for "chi/v5".
-func conventionalName(importPath string) string {
+func ConventionalName(importPath string) string {
 	name := path.Base(importPath)
 	if _, err := strconv.Atoi(strings.TrimPrefix(name, "v")); err == nil {
 		name = path.Base(path.Dir(importPath))

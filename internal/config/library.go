@@ -1,0 +1,22 @@
+package config
+
+// Library describes a web framework, or a client of HTTP, RPC or a message broker.
+// docs/flows.md gives the notation.
+type Library struct {
+	Name     string `toml:"name"`
+	Language string `toml:"language"`
+	// Protocol is "http" unless it says otherwise. Only ends of one protocol are linked.
+	Protocol string `toml:"protocol"`
+	// Packages are import paths, npm packages or crates, each with all inside it.
+	Packages []string `toml:"packages"`
+	// Types own the calls, or make what owns them; "-" is the package itself. None means any.
+	Types []string `toml:"types"`
+	// Parameters are names that mark a parameter without a type as the library's.
+	Parameters []string `toml:"parameters"`
+	// Middleware is "later" or "earlier" if middleware reaches only such routes.
+	Middleware string `toml:"middleware"`
+	// Chains is set when adding a route returns the router, not the route.
+	Chains bool `toml:"chains"`
+	// Calls say what each call does and what its arguments are: "route Get|Post(path, handler)".
+	Calls []string `toml:"calls"`
+}

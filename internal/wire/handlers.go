@@ -1,0 +1,129 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/expr"
+)
+
+func codeOf(sym lang.Symbol) Code {
+	return Code{ID: sym.ID, Name: sym.ID.Display(), Kind: sym.Kind, Path: sym.Path(), Line: sym.Line(), Span: sym.Span}
+}
+
+// function returns a function's declaration or, if it has none, the one around it.
+func (a *analysis) function(f *expr.Func) Code {
+	file := a.File(f.File.Path)
+	if d := file.DeclaredAt(f.At); d != nil && f.Name != "" {
+		return codeOf(lang.Symbol{Decl: d, File: file})
+	}
+	c := codeOf(a.owner(f.File, f.Start))
+	c.Inline, c.Line, c.Span = true, file.Lines().Line(f.Start), f.Span
+	return c
+}
+
+// servingMethods are those by which an object is a handler or middleware.
+var servingMethods = []string{"ServeHTTP", "ConsumeClaim", "canActivate", "intercept"}
+
+// runnable returns the function or router that a value is or serves by, or nil.
+func (a *analysis) runnable(v *value) *value {
+	if v.kind == function || v.kind == router {
+		return v
+	}
+	typ := cmp.Or(v.of, v)
+	for i := 0; typ.kind == class && i < len(servingMethods); i++ {
+		if method := a.member(v, servingMethods[i], typ.source).best(); method.kind == function {
+			return method
+		}
+	}
+	return nil
+}
+
+// unwrap looks through calls such as auth(logged(h)). It returns those calls, and the value inside.
+func (a *analysis) unwrap(o operand, depth int) (wrappers []Code, inner *value) {
+	v := a.eval(o).best()
+	for _, call := range v.made {
+		if v.kind == router || depth > mostFrames || call.Op != expr.Call {
+			break
+		}
+		for _, arg := range call.operands() {
+			if wrappers, inner = a.unwrap(arg, depth+1); a.runnable(inner) == nil {
+				continue
+			}
+			if name := call.Callee(); name != "HandlerFunc" && name != "Handler" {
+				wrappers = append([]Code{a.callee(call)}, wrappers...)
+			}
+			return wrappers, inner
+		}
+	}
+	return nil, v
+}
+
+// handler names what runs for an operand, given the value inside it. What a
+// function of the repository makes goes by that function's name.
+func (a *analysis) handler(o operand, v *value) Code {
+	run := a.runnable(v)
+	if run != nil && run.kind == function && (run.source.Func.Name != "" || v.made == nil) {
+		return a.function(run.source.Func)
+	}
+	for _, call := range v.made {
+		if c := a.callee(call); c.Path != "" {
+			return c
+		}
+	}
+	switch {
+	case v.made != nil:
+		return a.callee(v.made[0])
+	case v.id != "":
+		return codeOf(a.Symbol(v.id))
+	case v.kind == class:
+		return codeOf(a.owner(v.source.File, v.source.Class.At))
+	}
+	return Code{Name: holeName(o.Expr), Kind: fact.External}
+}
+
+// callee names what a call calls.
+func (a *analysis) callee(call operand) Code {
+	if v := a.eval(operand{call.X, call.env}).best(); v.kind == function && v.made == nil {
+		return a.function(v.source.Func)
+	} else if v.made != nil && v.kind != router && call.X.Op != expr.Member {
+		return a.handler(operand{call.X, call.env}, v)
+	}
+	name := holeName(call.X)
+	if name == "…" {
+		name = call.Callee()
+	}
+	return Code{Name: name, Kind: fact.External}
+}
+
+// flatten replaces lists by their items.
+func (a *analysis) flatten(operands []operand) []operand {
+	var flat []operand
+	for _, o := range operands {
+		if v := a.eval(o).best(); v.kind == list {
+			flat = append(flat, a.items(v, 0)...)
+		} else {
+			flat = append(flat, o)
+		}
+	}
+	return flat
+}
+
+// middleware names some. Where a library only adapts a function of the repository, it names that.
+func (a *analysis) middleware(operands []operand) []Code {
+	var code []Code
+	for _, o := range a.flatten(operands) {
+		v := a.eval(o).best()
+		if wrappers, inner := a.unwrap(o, 0); len(wrappers) > 0 && !slices.ContainsFunc(wrappers, func(c Code) bool { return c.Path != "" }) {
+			v = inner
+		}
+		if o.Op == expr.Call && v.made != nil && v.made[0].Expr == o.Expr {
+			code = append(code, a.callee(o))
+		} else {
+			code = append(code, a.handler(o, v))
+		}
+	}
+	return code
+}

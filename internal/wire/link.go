@@ -1,0 +1,242 @@
+package wire
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Link leads from an end that sends to those that may receive.
+type Link struct {
+	From *End
+	To   []*End
+	// Ambiguous is set when a request fits several routes, of which only one can be meant.
+	Ambiguous bool
+	// Why says what the ends have in common or, where there are none, why not.
+	Why string
+}
+
+// Links returns a link for each request and each publication.
+func Links(ends []*End) []Link {
+	var links []Link
+	for _, from := range ends {
+		switch from.Kind {
+		case Requests:
+			if link := linkRequest(from, ends); !from.Tentative || link.To != nil {
+				links = append(links, link)
+			}
+		case Publishes:
+			links = append(links, linkMessage(from, ends))
+		}
+	}
+	return links
+}
+
+// publicHost matches a base with a host outside any cluster or machine.
+var publicHost = regexp.MustCompile(`^\w+://(?:[\w-]+\.)+(?:com|org|net|io|dev|app|co|ai|me|cloud|[a-z]{2})(?::\d+)?$`)
+
+func linkRequest(from *End, ends []*End) Link {
+	link := Link{From: from, Why: "same service and method"}
+	switch {
+	case from.Vague:
+		return Link{From: from, Why: "its URL is not constant"}
+	case publicHost.MatchString(from.Base):
+		return Link{From: from, Why: "an outside host"}
+	case from.Protocol == GRPC:
+		link.To = slices.DeleteFunc(slices.Clone(ends), func(e *End) bool {
+			return e.Kind != Serves || e.Protocol != GRPC || rpcKey(e.Pattern) != rpcKey(from.Pattern)
+		})
+	default:
+		// A catch-all fits anything, and so is no evidence.
+		routes := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool { return !e.IsRoute() || isCatchAll(e.Pattern) && !isCatchAll(from.Pattern) })
+		if link.To, link.Why = Routes(routes, from.Method, from.Pattern), "method and path fit"; link.To == nil && !strings.HasSuffix(from.Base, ":") {
+			link.To, link.Why = routesEnding(routes, from), "the path fits the route's end, if the base has the rest"
+		}
+	}
+	if link.To == nil {
+		return Link{From: from, Why: "nothing here serves it"}
+	}
+	narrow := func(why string, keep func(*End) bool) {
+		if kept := slices.DeleteFunc(slices.Clone(link.To), func(e *End) bool { return !keep(e) }); len(kept) > 0 && len(kept) < len(link.To) {
+			link.To, link.Why = kept, link.Why+why
+		}
+	}
+	narrow(", and the base names the service", func(e *End) bool { return names(from.Base, e.Service) })
+	if from.Base == "" && from.Protocol == HTTP {
+		narrow(", in the same service", func(e *End) bool { return e.Service == from.Service && e.Repository == from.Repository })
+	}
+	link.Ambiguous = len(link.To) > 1
+	return link
+}
+
+func rpcKey(pattern string) string {
+	service, method, _ := strings.Cut(strings.ToLower(pattern), "/")
+	for _, suffix := range []string{"service", "service"} { // grpc-js names AuthService's descriptor AuthServiceService
+		service = strings.TrimSuffix(service, suffix)
+	}
+	return service + "/" + method
+}
+
+// names reports whether a host or a variable has a word of a service's name.
+func names(base, service string) bool {
+	split := func(s string) []string {
+		return strings.FieldsFunc(strings.ToLower(s), func(c rune) bool { return c == '_' || isNotNamePart(c) })
+	}
+	return slices.ContainsFunc(split(service), func(word string) bool {
+		word = strings.TrimSuffix(word, "service")
+		return len(word) > 2 && word != "svc" && strings.Contains(strings.ToLower(base), word)
+	})
+}
+
+func isCatchAll(pattern string) bool {
+	return !slices.ContainsFunc(segments(pattern), func(s string) bool { return !isParameter(s) })
+}
+
+// Routes returns the routes that a method and a path fit best in each service. The
+// method may be empty, and the path may have parameters of its own.
+func Routes(ends []*End, method, path string) []*End {
+	var found []*End
+	scores, best := map[*End]int{}, map[[2]string]int{}
+	for _, e := range ends {
+		if !e.IsRoute() || e.Vague || method != "" && method != AnyMethod && e.Method != AnyMethod && e.Method != method {
+			continue
+		}
+		if score := matchPath(e.Pattern, path); score >= 0 {
+			if score *= 2; e.Method == method {
+				score++
+			}
+			service := [2]string{e.Repository, e.Service}
+			found, scores[e], best[service] = append(found, e), score, max(best[service], score)
+		}
+	}
+	if found = slices.DeleteFunc(found, func(e *End) bool { return scores[e] < best[[2]string{e.Repository, e.Service}] }); len(found) == 0 {
+		return nil
+	}
+	return found
+}
+
+// routesEnding returns the routes whose ends a request fits, where its base is not constant.
+func routesEnding(routes []*End, from *End) []*End {
+	var found []*End
+	for _, e := range routes {
+		all, n := segments(e.Pattern), len(segments(from.Pattern))
+		if len(all) <= n || !strings.Contains(from.Base, "{") || strings.Contains(from.Base, "://") {
+			continue
+		}
+		tail := *e
+		tail.Pattern = strings.Join(all[len(all)-n:], "/")
+		if !slices.ContainsFunc(all[:len(all)-n+min(n, 1)], isParameter) && Routes([]*End{&tail}, from.Method, from.Pattern) != nil {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func segments(path string) []string {
+	return slices.DeleteFunc(strings.Split(path, "/"), func(s string) bool { return s == "" || s == "{$}" })
+}
+
+func isParameter(segment string) bool { return strings.ContainsAny(segment, ":{[*<") }
+
+// isRest reports whether a parameter takes all that is left of a path.
+func isRest(segment string) bool {
+	return strings.Contains(segment, "*") || strings.Contains(segment, "...") || strings.Contains(segment, ".+")
+}
+
+// matchPath says how closely a path fits a pattern, or returns -1. A hole in the
+// path fits only a parameter.
+func matchPath(pattern, path string) int {
+	want, have := segments(pattern), segments(path)
+	score := 1
+	for i, w := range want {
+		switch {
+		case isRest(w) && i == len(want)-1:
+			return score - 1
+		case i >= len(have) && strings.HasSuffix(w, "?"):
+		case i >= len(have), w != have[i] && !isParameter(w):
+			return -1
+		case isParameter(w):
+			score += 2
+		default:
+			score += 3
+		}
+	}
+	if len(have) > len(want) {
+		return -1
+	}
+	return score
+}
+
+func linkMessage(from *End, ends []*End) Link {
+	link := Link{From: from, Why: "the topic fits"}
+	if from.Vague {
+		return Link{From: from, Why: "its topic is not constant"}
+	}
+	queues := map[string]bool{}
+	if from.Protocol == AMQP && from.Exchange == "" {
+		queues[from.Pattern], link.Why = true, "the key names the queue"
+	}
+	for _, e := range ends {
+		// An empty key is how a fanout exchange is bound.
+		if e.Kind == Binds && e.Protocol == from.Protocol && e.Exchange == from.Exchange && (e.Pattern == "" || matchTopic(AMQP, e.Pattern, from.Pattern)) {
+			queues[e.Queue], link.Why = true, "bound at "+e.Place()
+		}
+	}
+	for _, e := range ends {
+		if e.Kind == Subscribes && e.Protocol == from.Protocol && !e.Vague && (e.Queue != "" && queues[e.Queue] || e.Queue == "" && matchTopic(e.Protocol, e.Pattern, from.Pattern)) {
+			link.To = append(link.To, e)
+		}
+	}
+	if link.To == nil {
+		link.Why = "nothing here consumes it"
+	}
+	return link
+}
+
+var holePattern = regexp.MustCompile(`\$?\{[^}]*\}`)
+
+// matchTopic reports whether a subscription may receive a topic. A hole stands for one word.
+func matchTopic(protocol, pattern, topic string) bool {
+	if pattern == topic || protocol != NATS && protocol != AMQP || strings.HasPrefix(pattern, "${") || strings.HasPrefix(topic, "${") {
+		return pattern == topic
+	}
+	words := func(s string) []string { return strings.Split(holePattern.ReplaceAllString(s, "*"), ".") }
+	var match func(want, have []string) bool
+	match = func(want, have []string) bool {
+		switch {
+		case len(want) == 0:
+			return len(have) == 0
+		case protocol == AMQP && want[0] == "#":
+			return match(want[1:], have) || len(have) > 0 && match(want, have[1:])
+		case len(have) == 0:
+			return false
+		case protocol == NATS && want[0] == ">":
+			return true
+		}
+		return (want[0] == have[0] || want[0] == "*" || have[0] == "*") && match(want[1:], have[1:])
+	}
+	return match(words(pattern), words(topic))
+}
+
+// Named returns the ends that receive what a text names: "POST /login", a URL, a topic or "Service/Method".
+func Named(ends []*End, name string) []*End {
+	method, rest, _ := strings.Cut(strings.TrimSpace(name), " ")
+	if rest == "" {
+		method, rest = "", method
+	}
+	method, rest = strings.ToUpper(method), strings.TrimSpace(rest)
+	if base, path, _ := splitURL(template{{text: rest}}); strings.HasPrefix(rest, "/") || strings.Contains(base, "://") {
+		exact := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool {
+			return !e.IsRoute() || e.Pattern != rest || method != "" && e.Method != method
+		})
+		if len(exact) > 0 {
+			return exact
+		}
+		return Routes(ends, method, cmp.Or(path, "/"))
+	}
+	return slices.DeleteFunc(slices.Clone(ends), func(e *End) bool {
+		isRPC := e.Kind == Serves && e.Protocol == GRPC && rpcKey(e.Pattern) == rpcKey(rest)
+		return !isRPC && (e.Kind != Subscribes || e.Vague || e.Queue != rest && !matchTopic(e.Protocol, e.Pattern, rest))
+	})
+}

@@ -1,0 +1,239 @@
+package wire
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/internal/lang/expr"
+)
+
+// match is a call that fits a rule.
+type match struct {
+	*rule
+	call  operand
+	roles map[string][]operand
+	// needs is set when an argument that should have fields is not known.
+	needs    *need
+	evidence string
+	// site is nil while only the call's value is wanted.
+	site *site
+}
+
+// first returns the operand of a role, or an empty text if the call has none.
+func (m *match) first(role string) operand {
+	if found := m.roles[role]; len(found) > 0 {
+		return found[0]
+	}
+	return operand{Expr: &expr.Expr{Op: expr.Text, File: m.call.File}}
+}
+
+// of returns the rules for a call's name and, where it calls a value, those for that.
+func (set ruleSet) of(call *expr.Expr) []*rule {
+	rules := set[[2]string{call.File.Language, call.Callee()}]
+	if call.X != nil && call.X.Op == expr.Name && call.X.Var != nil {
+		rules = append(slices.Clip(rules), set[[2]string{call.File.Language, self}]...)
+	}
+	return rules
+}
+
+// match returns the first rule that a call fits, or nil.
+func (a *analysis) match(call operand, set ruleSet) *match {
+	for _, r := range set.of(call.Expr) {
+		if _, ok := r.spread(len(call.Args)); !ok && call.Op == expr.Call {
+			continue
+		}
+		if evidence := a.evidence(call, r); evidence != "" {
+			if m := a.fit(call, r); m != nil {
+				m.evidence = evidence
+				return m
+			}
+		}
+	}
+	return nil
+}
+
+// evidence says why a call is a library's, or returns "".
+func (a *analysis) evidence(call operand, r *rule) string {
+	lib := r.lib
+	if !slices.Contains(r.names, call.Callee()) {
+		callee := a.eval(operand{call.X, call.env}).best()
+		if callee.kind == foreign && lib.holds(callee.module) && (callee.name == self || len(lib.Types) > 0 && lib.owns(callee.name)) {
+			return lib.Name + ", by its import"
+		}
+		return ""
+	}
+	// What only gives a text is not worth a question.
+	if a.does(r) != nil || slices.Contains(routerActions, r.action) {
+		for _, t := range a.meaning(call.X) {
+			_, container, _ := t.ID.Split()
+			isOwned := lib.owns(ownerName(t.ID)) && (ownerName(t.ID) != self || call.File.Language != "typescript" || call.X.Op == expr.Name)
+			if lib.holds(container) && isOwned && (t.Path == "" || lib.own != "" || !lib.holds("")) {
+				return lib.Name + ": resolves to " + t.ID.Display()
+			}
+			if t.Path != "" && a.Symbol(t.ID).Kind.IsCode() {
+				return ""
+			}
+		}
+	}
+	if call.X.Op == expr.Member {
+		if receiver := a.eval(operand{call.X.X, call.env}).best(); receiver.kind == router && receiver.node.lib == lib {
+			return lib.Name + ", by where its receiver comes from"
+		}
+	}
+	for _, callee := range a.eval(operand{call.X, call.env}).options() {
+		if callee.kind == foreign && lib.holds(callee.module) && lib.owns(callee.owner()) {
+			if callee.module == "" {
+				return lib.Name + ", by its global name"
+			}
+			return lib.Name + ", by its import"
+		}
+		if callee.id != "" && callee.kind != foreign {
+			if _, container, _ := callee.id.Split(); lib.holds(container) && lib.owns(ownerName(callee.id)) && !lib.holds("") {
+				return lib.Name + ", by the type of its receiver"
+			}
+		}
+	}
+	return ""
+}
+
+// fit gives a call's arguments their roles, or returns nil if they cannot have them.
+func (a *analysis) fit(call operand, r *rule) *match {
+	args := call.operands()
+	if call.Op == expr.Object {
+		args = []operand{call}
+	}
+	expected, ok := r.spread(len(args))
+	m := &match{rule: r, call: call, roles: map[string][]operand{}}
+	for i := 0; ok && i < len(args); i++ {
+		ok = a.assign(m, expected[i], args[i])
+	}
+	needsHandler := r.action == "route" && m.roles["handler"] == nil && m.roles["methods"] == nil
+	if !ok || needsHandler || call.Op == expr.Object && len(m.roles) == 0 {
+		return nil
+	}
+	return m
+}
+
+func (a *analysis) assign(m *match, arg argument, o operand) bool {
+	if arg.role == "" {
+		return a.assignFields(m, arg, o)
+	}
+	if arg.role != "_" && arg.role != "value" && !a.mayBe(arg.role, o, m.lib) {
+		return false
+	}
+	m.roles[arg.role] = append(m.roles[arg.role], o)
+	return true
+}
+
+func (a *analysis) assignFields(m *match, arg argument, o operand) bool {
+	v := a.eval(o).best()
+	switch v.kind {
+	case text, function, router:
+		return false
+	case list:
+		return !slices.ContainsFunc(a.items(v, 0), func(item operand) bool { return !a.assignFields(m, arg, item) })
+	case object:
+		for _, field := range arg.fields {
+			if found, ok := a.property(v, field.key); ok {
+				a.assign(m, field, found)
+			} else if i := slices.Index(v.source.Keys, ""); i >= 0 && m.needs == nil {
+				m.needs = a.eval(operand{v.source.Args[i], v.env}).best().needs
+			}
+		}
+	default:
+		if m.needs == nil {
+			m.needs = v.needs
+		}
+	}
+	return true
+}
+
+// mayBe reports whether an operand can have a role.
+func (a *analysis) mayBe(role string, o operand, lib *library) bool {
+	v := a.eval(o).best()
+	isText := v.kind == text
+	if v.kind == list {
+		items := a.items(v, 0)
+		isText = len(items) > 0 && a.eval(items[0]).best().kind == text
+	}
+	switch role {
+	case "text":
+		return isText || v.kind == unknown && v.made == nil && (v.needs != nil || strings.Contains(strings.ToLower(o.Source()), "prefix"))
+	case "path", "url", "topic", "method", "base", "exchange", "queue":
+		isContext := v.kind == foreign && v.module == "context"
+		if lib.own != "" && role == "path" && v.kind == text && v.parts.isConstant() {
+			return v.parts.String() == "" || strings.ContainsAny(v.parts.String(), "/*")
+		}
+		return v.kind != function && v.kind != router && v.kind != object && !isContext && (v.kind != list || isText || role != "path") &&
+			(role != "path" || v.kind != foreign || v.made == nil)
+	case "handler":
+		return !isText && (v.kind != object || v.of != nil)
+	case "middleware", "router":
+		return !isText
+	}
+	return true
+}
+
+// settings returns the operands that the calls which made a call's receiver give a role.
+func (a *analysis) settings(m *match, role string) []operand {
+	var found []operand
+	for _, callee := range a.eval(operand{m.call.X, m.call.env}).options() {
+		for v := callee; v != nil && v.kind == foreign; v = v.of {
+			for _, made := range v.made {
+				for _, r := range m.lib.rules {
+					if r.action != "settings" || !slices.Contains(r.names, made.Callee()) {
+						continue
+					}
+					if fitted := a.fit(made, r); fitted != nil {
+						found = append(found, fitted.roles[role]...)
+					}
+				}
+			}
+		}
+		if callee.needs != nil && m.needs == nil {
+			m.needs = callee.needs
+		}
+	}
+	return found
+}
+
+// allTexts returns the texts of some operands, and what would make more of them known.
+func (a *analysis) allTexts(operands []operand) (texts []template, needs *need) {
+	for _, o := range operands {
+		texts = append(texts, a.texts(o)...)
+	}
+	for _, t := range texts {
+		if n := t.need(); n != nil {
+			return texts, n
+		}
+	}
+	return texts, nil
+}
+
+// methods returns the HTTP methods that a call names or is given.
+func (a *analysis) methods(m *match, otherwise string) ([]string, *need) {
+	texts, needs := a.allTexts(m.roles["method"])
+	var methods []string
+	for _, t := range texts {
+		if method := strings.ToUpper(t.String()); t.isConstant() && method != "" {
+			methods = append(methods, method)
+		} else {
+			methods = append(methods, AnyMethod)
+		}
+	}
+	if named := methodOf(strings.TrimSuffix(m.call.Callee(), "Form")); methods == nil && named != "" {
+		return []string{named}, nil
+	} else if methods == nil {
+		return []string{otherwise}, nil
+	}
+	return methods, needs
+}
+
+// methodOf returns the HTTP method that a name such as "post" or "MethodPost" is, or "".
+func methodOf(name string) string {
+	method := strings.TrimPrefix(strings.ToUpper(name), "METHOD")
+	if slices.Contains([]string{"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT"}, method) {
+		return method
+	}
+	return ""
+}

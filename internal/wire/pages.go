@@ -1,0 +1,84 @@
+package wire
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/internal/lang/expr"
+)
+
+var (
+	// The files that Next.js makes routes of, from the root of a project.
+	appFile  = regexp.MustCompile(`^(?:src/)?app((?:/[^_/][^/]*)*)/(route|page)\.[jt]sx?$`)
+	pageFile = regexp.MustCompile(`^(?:src/)?pages((?:/[^_/][^/]*)+)\.[jt]sx?$`)
+	// unseenFolder is a route group or a slot, which no URL shows.
+	unseenFolder = regexp.MustCompile(`/(?:\([^/]*\)|@[^/]*)(/|$)`)
+)
+
+// pages notes the routes that a framework makes of files by their places.
+func (a *analysis) pages(lib *library) {
+	projects := map[string]bool{}
+	for _, file := range a.importing(lib) {
+		projects[a.Entry(file).Place.Project] = true
+	}
+	for _, e := range a.Entries() {
+		if e.Language != lib.Language || !projects[e.Place.Project] {
+			continue
+		}
+		name, pattern, methods := strings.TrimPrefix(e.Path, e.Place.Project+"/"), "", map[string]string{expr.Default: "GET"}
+		if m := appFile.FindStringSubmatch(name); m != nil {
+			for pattern = m[1]; unseenFolder.MatchString(pattern); {
+				pattern = unseenFolder.ReplaceAllString(pattern, "$1")
+			}
+			if m[2] == "route" {
+				methods = nil
+			}
+		} else if m := pageFile.FindStringSubmatch(name); m != nil {
+			if pattern = strings.TrimSuffix(m[1], "/index"); strings.HasPrefix(pattern+"/", "/api/") {
+				methods[expr.Default] = AnyMethod
+			}
+		} else {
+			continue
+		}
+		if file := a.exprs(e.Path); file != nil {
+			a.page(lib, file, "/"+strings.TrimPrefix(pattern, "/"), methods)
+		}
+	}
+}
+
+// page notes the routes of one file. Without methods for its exports, they are named for theirs.
+func (a *analysis) page(lib *library, file *expr.File, pattern string, methods map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(file.Exports)) {
+		method := methods[name]
+		if methods == nil && methodOf(name) == name {
+			method = name
+		}
+		if method == "" {
+			continue
+		}
+		a.steps = 0
+		o := operand{Expr: file.Exports[name]}
+		e := a.endAt(file, o.At, &End{Kind: Serves, Protocol: HTTP, Method: method, Pattern: pattern, Evidence: lib.Name + ", by the file's place"})
+		wrappers, inner := a.unwrap(o, 0)
+		e.Handler, e.Middleware = a.handler(o, inner), slices.Concat(e.Middleware, a.pageMiddleware(file), wrappers)
+		a.ends = append(a.ends, e)
+	}
+}
+
+// pageMiddleware returns the project's one middleware, if it has one. Its matcher is not read.
+func (a *analysis) pageMiddleware(page *expr.File) []Code {
+	project := a.Entry(page.Path).Place.Project
+	for _, file := range a.stems["middleware"] {
+		if exprs := a.exprs(file); strings.TrimSuffix(path.Dir(file), "/src") == project || path.Dir(file) == path.Join(project, "src") {
+			for _, name := range []string{"middleware", expr.Default} {
+				if exprs != nil && exprs.Exports[name] != nil {
+					return a.middleware([]operand{{Expr: exprs.Exports[name]}})
+				}
+			}
+		}
+	}
+	return nil
+}

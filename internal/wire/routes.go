@@ -1,0 +1,205 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/internal/lang/expr"
+)
+
+// route is an end whose prefixes and middleware are not yet put together.
+type route struct {
+	*End
+	*edge
+	methods []string
+	// isAnnotated is set where a global prefix applies.
+	isAnnotated bool
+}
+
+// action is what a route does for some methods; nil stands for those of its group.
+type action struct {
+	methods    []string
+	handler    operand
+	middleware []operand
+}
+
+func (a *analysis) route(m *match, isLast bool) *need {
+	parent, needs := a.receiver(m)
+	paths, pathNeeds := a.allTexts([]operand{a.pathOf(m)})
+	methods, methodNeeds := a.methods(m, "")
+	if n := cmp.Or(pathNeeds, methodNeeds); n != nil && !isLast {
+		return m.site.wants(n)
+	}
+	if n := cmp.Or(needs, m.needs, a.eval(m.first("handler")).best().needs); n != nil && !isLast {
+		return n
+	}
+	if methods[0] == "" {
+		methods = nil
+	}
+	// Handlers may come as a list, of which the last answers.
+	handlers := a.flatten(m.roles["handler"])
+	acts := a.methodRouter(m.first("methods"))
+	if n := len(handlers) - 1; n >= 0 {
+		acts = []action{{methods, handlers[n], append(m.roles["middleware"], handlers[:n]...)}}
+	}
+	for _, act := range acts {
+		a.amend(m, &act)
+		wrappers, inner := a.unwrap(act.handler, 0)
+		around := append(a.middleware(act.middleware), wrappers...)
+		if inner.kind == router {
+			// It sees the whole path, unless something strips a prefix.
+			a.attach(inner.node, &edge{parent.top(), nil, around, m.site.chain})
+			continue
+		}
+		for _, path := range paths {
+			r := &route{End: a.end(m, Serves), edge: &edge{parent, path, around, m.site.chain}, methods: act.methods}
+			if method, rest, ok := strings.Cut(path.String(), " "); ok && method != "" && method == strings.ToUpper(method) && method[0] != '/' {
+				r.methods, r.prefix = []string{method}, template{{text: strings.TrimSpace(rest), isHole: false}}
+			}
+			if needs != nil && needs.caller != nil && needs.caller.Name != "" {
+				r.Evidence += "; no call of " + needs.caller.Name + " was found, so a prefix may be missing"
+			}
+			r.Handler = a.handler(act.handler, inner)
+			a.routes = append(a.routes, r)
+		}
+	}
+	return nil
+}
+
+// pathOf returns a route's path. In a chain, a route that has none repeats the one before.
+func (a *analysis) pathOf(m *match) operand {
+	if m.roles["path"] == nil && m.call.X.Op == expr.Member && m.call.X.X.Op == expr.Call {
+		if before := a.match(operand{m.call.X.X, m.call.env}, a.rules); before != nil && before.action == "route" {
+			return a.pathOf(before)
+		}
+	}
+	return m.first("path")
+}
+
+// amend adds what later calls say of a route that is returned: its methods and middleware.
+func (a *analysis) amend(m *match, act *action) {
+	for next := m.call.Then; next != nil && !m.lib.Chains; next = next.Then {
+		for _, r := range m.lib.rules {
+			if !slices.Contains(r.names, next.Callee()) {
+				continue
+			}
+			if later := a.fit(operand{next, m.call.env}, r); later != nil {
+				if later.roles["method"] != nil {
+					act.methods, _ = a.methods(later, AnyMethod)
+				}
+				act.middleware = append(slices.Clip(act.middleware), later.roles["middleware"]...)
+				break
+			}
+		}
+	}
+}
+
+// methodRouter reads a chain such as get(list).post(create), or web::get().to(list).
+func (a *analysis) methodRouter(o operand) []action {
+	if v := a.eval(o).best(); v.made != nil {
+		o = v.made[len(v.made)-1]
+	}
+	var calls []operand
+	for e := o.Expr; e.Op == expr.Call; e = e.X.X {
+		if calls = append(calls, operand{e, o.env}); e.X.Op != expr.Member {
+			break
+		}
+	}
+	var acts []action
+	var methods []string
+	for _, call := range slices.Backward(calls) {
+		name, args := strings.TrimSuffix(call.Callee(), "_service"), call.operands()
+		if method := methodOf(name); method != "" {
+			methods = []string{method}
+		} else if name == "any" || name == "on" {
+			methods = []string{AnyMethod}
+		} else if name != "to" {
+			for i := 0; i < len(acts) && strings.HasSuffix(name, "layer"); i++ {
+				acts[i].middleware = slices.Concat(args, acts[i].middleware)
+			}
+			continue
+		}
+		if len(args) > 0 {
+			acts = append(acts, action{methods: methods, handler: args[len(args)-1]})
+		}
+	}
+	return acts
+}
+
+// annotated notes the routes that a function's decorators or attributes make of it.
+func (a *analysis) annotated(f *expr.Func) {
+	if a.owner(f.File, f.At).IsTest() {
+		return
+	}
+	var outer []*expr.Expr
+	if f.Class != nil {
+		outer = f.Class.Annotations
+	}
+	prefixes, around := []template{nil}, []Code(nil)
+	var found []*match
+	for _, call := range slices.Concat(outer, f.Annotations) {
+		switch m := a.annotation(call); {
+		case m == nil:
+		case m.action == "controller":
+			prefixes = a.texts(m.first("path"))
+		case m.action == "guard":
+			around = append(around, a.middleware(m.roles["middleware"])...)
+		default:
+			found = append(found, m)
+		}
+	}
+	for _, m := range found {
+		methods, _ := a.methods(m, AnyMethod)
+		for _, prefix := range prefixes {
+			for _, path := range a.texts(m.first("path")) {
+				r := &route{a.end(m, Serves), &edge{a.root(m.lib, f), joinPaths(prefix, path), around, nil}, methods, f.Class != nil}
+				r.Handler = a.function(f)
+				a.routes = append(a.routes, r)
+			}
+		}
+	}
+}
+
+func (a *analysis) annotation(call *expr.Expr) *match {
+	set := ruleSet{}
+	for _, lib := range a.libraries {
+		for _, r := range lib.rules {
+			if key := [2]string{lib.Language, call.Callee()}; slices.Contains(r.names, key[1]) && (r.action == "annotation" || r.action == "controller" || r.action == "guard") {
+				set[key] = append(set[key], r)
+			}
+		}
+	}
+	if call.Op != expr.Call {
+		return nil
+	}
+	return a.match(operand{Expr: call}, set)
+}
+
+func (a *analysis) globalPrefix(m *match, _ bool) *need {
+	a.prefixes[a.service(m.call.File.Path)] = append(a.texts(m.first("path")), nil)[0].defaults().String()
+	return nil
+}
+
+// compose makes an end of each way to each route.
+func (a *analysis) compose() {
+	for _, r := range a.routes {
+		for _, w := range a.ways(r.edge, way{methods: r.methods}, nil) {
+			if r.isAnnotated {
+				w.path = joinPaths(template{{text: a.prefixes[r.Service]}}, w.path)
+			}
+			if w.methods == nil {
+				w.methods = []string{AnyMethod}
+			}
+			for _, method := range w.methods {
+				e := *r.End
+				e.Method, e.Pattern, e.Vague = method, w.path.defaults().String(), w.path.defaults().isVague()
+				if e.Pattern == "" || !strings.ContainsRune("/*{$", rune(e.Pattern[0])) {
+					e.Pattern = "/" + e.Pattern
+				}
+				e.Middleware = append(e.Middleware, w.middleware...)
+				a.ends = append(a.ends, &e)
+			}
+		}
+	}
+}
