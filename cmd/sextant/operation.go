@@ -49,6 +49,9 @@ func (a *app) operationCommand(name string, op *tool.Op) *cobra.Command {
 	}
 	command.Flags().SortFlags = false
 	for _, p := range op.AllParams() {
+		if p.Hidden {
+			continue
+		}
 		if p.Positional {
 			command.Use += " " + placeholder(p)
 			continue

@@ -34,6 +34,10 @@ type Settings struct {
 	Embeddings Embeddings `toml:"embeddings" from:"user"`
 	// Languages is keyed by a language's name, as in [languages.go].
 	Languages map[string]Language `toml:"languages"`
+	// Libraries adds to the frameworks and clients whose routes, requests and messages are found.
+	Libraries []Library `toml:"libraries"`
+	// Workspace lists the folders of repositories that can be asked as one.
+	Workspace []string `toml:"workspace" from:"user"`
 
 	// Warnings names what was ignored in the files, and why.
 	Warnings []string `toml:"-"`

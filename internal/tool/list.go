@@ -3,10 +3,10 @@ package tool
 // Ops returns the operations, in the order of the help.
 func Ops() []*Op {
 	return []*Op{
-		callersOp, refsOp, implsOp, calleesOp, pathOp, showOp,
-		searchOp, grepOp, mapOp, depsOp, reviewOp, impactOp,
+		callersOp, refsOp, implsOp, calleesOp, pathOp, flowOp, showOp,
+		searchOp, grepOp, mapOp, routesOp, servicesOp, depsOp, reviewOp, impactOp,
 		statusOp, checkOp, indexOp, pullOp, exportCallsOp, exportFactsOp,
-		setupOp, doctorOp, verifyOp, namesOp, editedOp,
+		setupOp, doctorOp, verifyOp, namesOp, endsOp, editedOp,
 	}
 }
 

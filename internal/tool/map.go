@@ -34,11 +34,11 @@ var mapOp = &Op{
 }
 
 // mapViews are named as their operations, but for the outline and the cycles.
-var mapViews = []string{"outline", "deps", "cycles", "review"}
+var mapViews = []string{"outline", "routes", "services", "deps", "cycles", "review"}
 
 var mapTool = &MCPTool{
 	Name:        "map",
-	Description: "Outline of the repository, a folder or a file (signatures only). view deps: imports; review: architecture.",
+	Description: "Outline of the repository, a folder or a file (signatures only). view routes: HTTP; services: who talks to whom; deps: imports; review: architecture.",
 	Params:      []Param{{Name: "path", Type: String}, {Name: "view", Type: String, Choices: mapViews}, mcpCursor},
 	route: func(args Args) (string, error) {
 		view := args.String("view")
@@ -46,6 +46,9 @@ var mapTool = &MCPTool{
 		switch {
 		case view == "" || view == "outline":
 			return "map", nil
+		case (view == "routes" || view == "services") && args["path"] != nil:
+			args["in"] = args["path"]
+			delete(args, "path")
 		case view == "cycles":
 			args["cycles"] = true
 			return "deps", nil

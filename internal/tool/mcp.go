@@ -3,6 +3,7 @@ package tool
 import (
 	"cmp"
 	"maps"
+	"strings"
 )
 
 // MCPInstructions is what an agent is told when it connects.
@@ -62,10 +63,16 @@ var callersTool = &MCPTool{
 
 var traceTool = &MCPTool{
 	Name:        "trace",
-	Description: "With symbol: what it calls. With from and to: the shortest call paths between them.",
+	Description: "With symbol: what it calls. With from and to: the shortest call paths between them. With from alone (POST /login, a URL, topic or symbol): its flow across services.",
 	Params:      []Param{{Name: "symbol", Type: String}, {Name: "from", Type: String}, {Name: "to", Type: String}, mcpDepth, mcpCursor},
 	route: func(args Args) (string, error) {
 		start, to := cmp.Or(args.String("from"), args.String("symbol")), args.String("to")
+		if to == "" && (args.String("symbol") == "" || strings.HasPrefix(start, "/") || strings.Contains(start, " /")) {
+			delete(args, "symbol")
+			delete(args, "to")
+			args["from"] = start
+			return "flow", nil
+		}
 		delete(args, "from")
 		delete(args, "symbol")
 		delete(args, "to")

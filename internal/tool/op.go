@@ -45,6 +45,8 @@ type Param struct {
 	File bool
 	// Symbol marks a symbol's name, for completion.
 	Symbol bool
+	// Hidden marks an argument that serves other programs, and that has no flag.
+	Hidden bool
 }
 
 // ParamType is the type of an argument, named as in JSON Schema.

@@ -132,7 +132,9 @@ func (a *analysis) candidates() []string {
 		}
 	}
 	for _, lib := range a.libraries {
-		if slices.ContainsFunc(lib.rules, func(r *rule) bool { return r.action == "annotation" || a.does(r) != nil && slices.Contains(r.names, self) }) {
+		if slices.ContainsFunc(lib.rules, func(r *rule) bool {
+			return r.action == "annotation" || a.does(r) != nil && slices.Contains(r.names, self)
+		}) {
 			for _, file := range a.importing(lib) {
 				files[file] = true
 			}
@@ -285,11 +287,11 @@ func (a *analysis) end(m *match, kind Kind) *End {
 		at = m.site.chain[min(m.site.anchor, len(m.site.chain)-1)]
 		evidence += ", through " + cmp.Or(at.Callee(), "a wrapper")
 	}
-	return a.endAt(at.File, at.At, &End{Kind: kind, Protocol: m.lib.Protocol, Evidence: evidence})
+	return a.endAt(at.File, at.At, &End{Kind: kind, Protocol: m.lib.Protocol, Library: m.lib.Name, Evidence: evidence})
 }
 
 func (a *analysis) endAt(file *expr.File, offset int, e *End) *End {
 	e.Path, e.Offset, e.Line = file.Path, offset, a.File(file.Path).Lines().Line(offset)
-	e.Service, e.Handler, e.Middleware = a.service(file.Path), codeOf(a.owner(file, offset)), []Code{}
+	e.Service, e.Handler, e.Middleware = a.service(file.Path), CodeOf(a.owner(file, offset)), []Code{}
 	return e
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang/expr"
 )
 
-func codeOf(sym lang.Symbol) Code {
+// CodeOf returns a declaration as code that runs.
+func CodeOf(sym lang.Symbol) Code {
 	return Code{ID: sym.ID, Name: sym.ID.Display(), Kind: sym.Kind, Path: sym.Path(), Line: sym.Line(), Span: sym.Span}
 }
 
@@ -17,9 +18,9 @@ func codeOf(sym lang.Symbol) Code {
 func (a *analysis) function(f *expr.Func) Code {
 	file := a.File(f.File.Path)
 	if d := file.DeclaredAt(f.At); d != nil && f.Name != "" {
-		return codeOf(lang.Symbol{Decl: d, File: file})
+		return CodeOf(lang.Symbol{Decl: d, File: file})
 	}
-	c := codeOf(a.owner(f.File, f.Start))
+	c := CodeOf(a.owner(f.File, f.Start))
 	c.Inline, c.Line, c.Span = true, file.Lines().Line(f.Start), f.Span
 	return c
 }
@@ -77,9 +78,9 @@ func (a *analysis) handler(o operand, v *value) Code {
 	case v.made != nil:
 		return a.callee(v.made[0])
 	case v.id != "":
-		return codeOf(a.Symbol(v.id))
+		return CodeOf(a.Symbol(v.id))
 	case v.kind == class:
-		return codeOf(a.owner(v.source.File, v.source.Class.At))
+		return CodeOf(a.owner(v.source.File, v.source.Class.At))
 	}
 	return Code{Name: holeName(o.Expr), Kind: fact.External}
 }

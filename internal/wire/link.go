@@ -221,6 +221,9 @@ func matchTopic(protocol, pattern, topic string) bool {
 
 // Named returns the ends that receive what a text names: "POST /login", a URL, a topic or "Service/Method".
 func Named(ends []*End, name string) []*End {
+	if i := slices.IndexFunc(ends, func(e *End) bool { return e.Handle() == name }); i >= 0 {
+		return ends[i : i+1]
+	}
 	method, rest, _ := strings.Cut(strings.TrimSpace(name), " ")
 	if rest == "" {
 		method, rest = "", method

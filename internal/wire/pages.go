@@ -61,7 +61,7 @@ func (a *analysis) page(lib *library, file *expr.File, pattern string, methods m
 		}
 		a.steps = 0
 		o := operand{Expr: file.Exports[name]}
-		e := a.endAt(file, o.At, &End{Kind: Serves, Protocol: HTTP, Method: method, Pattern: pattern, Evidence: lib.Name + ", by the file's place"})
+		e := a.endAt(file, o.At, &End{Kind: Serves, Protocol: HTTP, Method: method, Pattern: pattern, Library: lib.Name, Evidence: lib.Name + ", by the file's place"})
 		wrappers, inner := a.unwrap(o, 0)
 		e.Handler, e.Middleware = a.handler(o, inner), slices.Concat(e.Middleware, a.pageMiddleware(file), wrappers)
 		a.ends = append(a.ends, e)

@@ -194,7 +194,7 @@ func (a *analysis) compose() {
 			for _, method := range w.methods {
 				e := *r.End
 				e.Method, e.Pattern, e.Vague = method, w.path.defaults().String(), w.path.defaults().isVague()
-				if e.Pattern == "" || !strings.ContainsRune("/*{$", rune(e.Pattern[0])) {
+				if !e.Vague && !strings.HasPrefix(e.Pattern, "*") && (len(w.path) == 0 || !w.path.defaults()[0].isHole) && !strings.HasPrefix(e.Pattern, "/") {
 					e.Pattern = "/" + e.Pattern
 				}
 				e.Middleware = append(e.Middleware, w.middleware...)

@@ -99,7 +99,7 @@ func (a *analysis) server(lib *library, call *expr.Expr) {
 		for _, impl := range a.everywhere(m.first("impl")).options() {
 			methods := a.methodsOf(impl, service)
 			for _, method := range slices.Sorted(maps.Keys(methods)) {
-				e := a.endAt(call.File, call.At, &End{Kind: Serves, Protocol: GRPC, Pattern: service + "/" + pascalCase(method), Evidence: lib.Name + ": registered by " + name})
+				e := a.endAt(call.File, call.At, &End{Kind: Serves, Protocol: GRPC, Pattern: service + "/" + pascalCase(method), Library: lib.Name, Evidence: lib.Name + ": registered by " + name})
 				e.Handler = methods[method]
 				a.ends = append(a.ends, e)
 			}
@@ -156,7 +156,7 @@ func (a *analysis) methodsOf(impl *value, service string) map[string]Code {
 		case sym.File.Language == "rust" && !strings.Contains(string(sym.ID), " as "+service+">"):
 		case sym.File.Language == "go" && !unicode.IsUpper(rune(sym.Name[0])):
 		default:
-			methods[sym.Name] = codeOf(sym)
+			methods[sym.Name] = CodeOf(sym)
 		}
 	}
 	return methods
@@ -183,7 +183,7 @@ func (a *analysis) rpc(lib *library, call *expr.Expr) {
 		if s := a.stubOf(lib, receiver); s != nil {
 			a.ends = append(a.ends, a.endAt(call.File, call.At, &End{
 				Kind: Requests, Protocol: GRPC, Pattern: s.service + "/" + pascalCase(call.Callee()),
-				Evidence: lib.Name + ": a client of " + s.service, Tentative: !s.isSure,
+				Library: lib.Name, Evidence: lib.Name + ": a client of " + s.service, Tentative: !s.isSure,
 			}))
 			return
 		}

@@ -63,7 +63,8 @@ type End struct {
 	// Handler is what runs for a route or a subscription, and for the others the code that sends.
 	Handler    Code   `json:"handler"`
 	Middleware []Code `json:"middleware"`
-	// Evidence says why the call is taken for what it is.
+	// Evidence says why the call is taken for one of Library's.
+	Library  string `json:"library"`
 	Evidence string `json:"evidence"`
 	// Vague is set when too little of the pattern is constant to match it.
 	Vague bool `json:"vague,omitempty"`
@@ -107,6 +108,9 @@ func (e *End) String() string {
 
 // Place returns the end's file and line.
 func (e *End) Place() string { return fmt.Sprintf("%s:%d", e.Path, e.Line) }
+
+// Handle returns a text that [Named] takes for this end alone.
+func (e *End) Handle() string { return e.String() + " @" + e.Place() }
 
 // IsRoute reports whether the end answers HTTP requests.
 func (e *End) IsRoute() bool { return e.Kind == Serves && e.Protocol == HTTP }
