@@ -107,7 +107,8 @@ func summarise(statusJSON string) string {
 
 func (a *app) beforeCommit(ctx context.Context) {
 	if root, err := a.root(); err == nil {
-		request := tool.Request{Op: "impact", Args: tool.Args{"staged": true, "budget": commitBudget}, Wait: commitWait}
+		args := tool.Args{"staged": true, "depth": 1, "no-tests": true, "budget": commitBudget}
+		request := tool.Request{Op: "impact", Args: args, Wait: commitWait}
 		_, _ = io.WriteString(a.stderr, askBriefly(ctx, root, request))
 	}
 }
