@@ -33,7 +33,7 @@ type Imports struct {
 	Modules      map[string]int
 	All          []Import
 	Requirements []lang.Requirement
-	// Gaps are the manifests and sources that could not be read.
+	// Gaps are the manifests and sources that could not be read, and the imports that lead nowhere.
 	Gaps []fact.Gap
 }
 
@@ -59,6 +59,8 @@ func ReadImports(repo lang.Repository) *Imports {
 	return im
 }
 
+const leadsNowhere = "an import leads to no source or listed dependency; declare the dependency, or the alias in the compiler's settings"
+
 func (im *Imports) add(f *fact.File, module string, links []lang.Link) {
 	if !f.Test {
 		im.Modules[module]++
@@ -68,6 +70,9 @@ func (im *Imports) add(f *fact.File, module string, links []lang.Link) {
 			continue
 		}
 		test := lang.DeclOf(f, f.Around(link.Span.Start)).IsTest()
+		if link.Origin == lang.Unknown && !test {
+			im.Gaps = append(im.Gaps, fact.Gap{Path: f.Path, Reason: leadsNowhere})
+		}
 		im.All = append(im.All, Import{Link: link, File: f, From: module, Test: test})
 	}
 }
