@@ -1,0 +1,95 @@
+package tool
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/query"
+	"github.com/sextant-nav/sextant/internal/wire"
+)
+
+// ReachedRoute is a route, RPC or subscription that runs changed code, with those who send to it.
+type ReachedRoute struct {
+	*wire.End
+	Clients []*wire.End `json:"clients"`
+}
+
+// reachedRoutes returns the ends whose handlers or middleware call some symbols, at any depth.
+// They are inferred, so what is in doubt about them is no gap of the exact parts.
+func (c *Call) reachedRoutes(g *query.Graph, changed []lang.Symbol) (reached []ReachedRoute, isInDoubt bool) {
+	reached = []ReachedRoute{}
+	doubts := g.Aside(func() {
+		ends, _ := c.ends(g, wire.Options{}) // routes says what is wrong with the settings
+		links := wire.Links(ends)
+		if ends = slices.DeleteFunc(ends, func(e *wire.End) bool { return e.Kind != wire.Serves && e.Kind != wire.Subscribes }); len(ends) == 0 {
+			return
+		}
+		runs := reachingCode(g, changed)
+		for _, e := range ends {
+			if !runs(e.Handler) && !slices.ContainsFunc(e.Middleware, runs) {
+				continue
+			}
+			route := ReachedRoute{e, []*wire.End{}}
+			for _, link := range links {
+				if slices.Contains(link.To, e) {
+					route.Clients = append(route.Clients, link.From)
+				}
+			}
+			reached = append(reached, route)
+		}
+	})
+	return reached, len(doubts) > 0
+}
+
+// reachingCode returns a function that reports whether code is, or calls its way to, one of some symbols.
+func reachingCode(g *query.Graph, changed []lang.Symbol) func(wire.Code) bool {
+	const mostSymbols = 3000
+	order, seen, sites := slices.Clone(changed), map[fact.ID]bool{}, map[string][]int{}
+	for _, sym := range changed {
+		seen[sym.ID] = true
+	}
+	for i := 0; i < len(order); i++ {
+		if i == mostSymbols {
+			g.Doubt(fact.Gap{Reason: "too many callers to follow"})
+			break
+		}
+		sym, hits := order[i], []query.Hit(nil)
+		if sym.Kind.IsCode() {
+			hits = slices.DeleteFunc(g.Callers(sym), func(h query.Hit) bool { return h.Kind != query.Direct && h.Kind != query.Interface })
+		} else if i < len(changed) {
+			hits = slices.DeleteFunc(g.Refs(sym), func(h query.Hit) bool { return h.Kind == query.Name })
+		}
+		for _, hit := range hits {
+			sites[hit.File.Path] = append(sites[hit.File.Path], hit.Start)
+			if owner := hit.Owner(); !seen[owner.ID] && !owner.IsTest() {
+				seen[owner.ID], order = true, append(order, owner)
+			}
+		}
+	}
+	return func(code wire.Code) bool {
+		if !code.Inline {
+			return seen[code.ID]
+		}
+		return slices.ContainsFunc(sites[code.Path], code.Span.Contains) || slices.ContainsFunc(changed, func(s lang.Symbol) bool { return s.ID == code.ID })
+	}
+}
+
+// describeRoutes adds the section on routes and their clients.
+func (r *Impact) describeRoutes(out *report) {
+	var detail, names []string
+	for _, route := range r.Routes {
+		detail, names = append(detail, fmt.Sprintf("%s → %s", route.End, codeLabel(route.Handler, ""))), append(names, route.String())
+		for _, e := range route.Clients {
+			detail = append(detail, fmt.Sprintf("  from [%s] %s (%s)", serviceOf(e), e.Handler.Name, e.Place()))
+		}
+	}
+	heading := fmt.Sprintf("routes and consumers reached, inferred: %d", len(r.Routes))
+	if r.RoutesInDoubt {
+		heading += " or more"
+	}
+	if len(r.Routes) > 0 {
+		out.add(heading, detail, []string{firstOf(names, 8)})
+	}
+}
