@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sextant-nav/sextant/internal/across"
 	"github.com/sextant-nav/sextant/internal/daemon"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
@@ -44,7 +45,11 @@ func (a *app) operationCommand(name string, op *tool.Op) *cobra.Command {
 		Args:              func(_ *cobra.Command, words []string) error { return checkCount(op, positional, words) },
 		ValidArgsFunction: a.completePositional(positional),
 		RunE: func(command *cobra.Command, words []string) error {
-			return a.perform(command.Context(), op, arguments(op, command.Flags(), words))
+			args := arguments(op, command.Flags(), words)
+			if crosses, _ := command.Flags().GetBool(across.Argument); crosses { // false where there is no such flag
+				args[across.Argument] = true
+			}
+			return a.perform(command.Context(), op, args)
 		},
 	}
 	command.Flags().SortFlags = false
@@ -69,6 +74,9 @@ func (a *app) operationCommand(name string, op *tool.Op) *cobra.Command {
 		if len(p.Choices) > 0 || p.Symbol {
 			_ = command.RegisterFlagCompletionFunc(p.Name, a.complete(p)) // the flag was just added
 		}
+	}
+	if slices.Contains(across.Operations, op.Name) {
+		command.Flags().Bool(across.Argument, false, "also ask the repositories that your settings list as the workspace")
 	}
 	return command
 }
@@ -122,7 +130,7 @@ func (a *app) perform(ctx context.Context, op *tool.Op, args tool.Args) error {
 	client := daemon.NewClient(root)
 	defer client.Close()
 	bar := newProgressBar(a.stderr)
-	response := client.Do(ctx, tool.Request{Op: op.Name, Args: args, JSON: a.json}, bar.update)
+	response := answer(ctx, client, root, tool.Request{Op: op.Name, Args: args, JSON: a.json}, bar.update)
 	bar.clear()
 	if response.Error != nil {
 		return response.Error

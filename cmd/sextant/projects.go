@@ -29,7 +29,7 @@ func (p *projects) do(ctx context.Context, folders []string, request tool.Reques
 	if err != nil {
 		return tool.Failure(err)
 	}
-	return p.client(root).Do(ctx, request, func(news tool.Progress) {
+	return answer(ctx, p.client(root), root, request, func(news tool.Progress) {
 		if news.Notice != "" {
 			p.log.note("sextant: %s", news.Notice)
 		}

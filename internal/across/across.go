@@ -20,6 +20,9 @@ import (
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
+// Argument is the flag, and the argument of an MCP tool, that asks for the workspace.
+const Argument = "workspace"
+
 // Operations are those that can cross repositories.
 var Operations = []string{"search", "grep", "callers", "refs", "deps", "routes", "flow", "services"}
 

@@ -36,6 +36,8 @@ type FlowStep struct {
 	To        *wire.End `json:"to,omitempty"`
 	Evidence  string    `json:"evidence,omitempty"`
 	Ambiguous bool      `json:"ambiguous,omitempty"`
+	// Elsewhere marks an end in another repository, which has not been followed.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Dispatched marks one of several implementations, and Again an end that an earlier step followed.
 	Dispatched bool         `json:"dispatched,omitempty"`
 	Again      bool         `json:"again,omitempty"`
@@ -110,7 +112,7 @@ func followFlow(c *Call, g *query.Graph, depth int) (Result, error) {
 		}
 	}
 	if c.Args.Bool("mermaid") {
-		subjects, edges := result.Chart()
+		subjects, edges := result.chart()
 		result.text = c.draw(result.head(c.Args.String("from")), subjects, edges)
 		return result, nil
 	}
@@ -132,7 +134,7 @@ func (c *Call) flowStart(g *query.Graph, ends []*wire.End) ([]*wire.End, wire.Co
 	}
 	name := strings.TrimSpace(c.Args.String("from"))
 	ends = slices.DeleteFunc(slices.Clone(ends), func(e *wire.End) bool {
-		return e.Kind != wire.Serves && e.Kind != wire.Subscribes || !isUnder(e.Path, in)
+		return e.Kind != wire.Serves && e.Kind != wire.Subscribes || !isUnder(e.Path, in) || e.Repository != ""
 	})
 	entry := wire.Named(ends, name)
 	if len(entry) > 1 && entry[0].Kind == wire.Serves {
@@ -182,7 +184,7 @@ func flowSteps(stages []*query.Stage, depth, rank int) []FlowStep {
 		}
 		step := FlowStep{Depth: depth, Edge: "call", Symbol: s.Code, To: s.End, Dispatched: s.Dispatched, Again: s.Again}
 		if s.End != nil {
-			step.Edge, step.Evidence = edgeName(s.End), s.End.Evidence
+			step.Edge, step.Evidence, step.Elsewhere = edgeName(s.End), s.End.Evidence, s.End.Repository != ""
 			if s.Link != nil {
 				step.From, step.Evidence, step.Ambiguous = s.Link.From, s.Link.Why, s.Link.Ambiguous
 			} else if s.End.Kind == wire.Serves {
@@ -273,8 +275,30 @@ func (s *FlowStep) line() string {
 	return line
 }
 
-// Chart returns the flow as a chart's subjects and arrows. Inferred ones are dotted.
-func (f *Flow) Chart() (subjects []mermaid.Node, edges []mermaid.Edge) {
+// Continue puts, after a step in another repository, the flow that starts there.
+func (f *Flow) Continue(i int, rest *Flow) {
+	step, below := &f.Steps[i], rest.Steps[1:]
+	step.Effects, step.Unmatched, step.Elsewhere = rest.Steps[0].Effects, rest.Steps[0].Unmatched, false
+	for j := range below {
+		below[j].Depth += step.Depth
+	}
+	f.Steps = slices.Insert(f.Steps, i+1, below...)
+	f.Total, f.Omitted, f.Cut, f.Complete = f.Total+rest.Total-1, f.Omitted+rest.Omitted, f.Cut || rest.Cut, f.Complete && rest.Complete
+	for _, gap := range rest.Gaps {
+		if !slices.Contains(f.Gaps, gap) {
+			f.Gaps = append(f.Gaps, gap)
+		}
+	}
+}
+
+// Draw returns the whole flow as a Mermaid chart.
+func (f *Flow) Draw(subject string) string {
+	subjects, edges := f.chart()
+	return (&Call{Args: Args{"all": true}}).draw(f.head(subject), subjects, edges)
+}
+
+// chart returns the flow as a chart's subjects and arrows. Inferred ones are dotted.
+func (f *Flow) chart() (subjects []mermaid.Node, edges []mermaid.Edge) {
 	node := func(code wire.Code, end *wire.End) mermaid.Node {
 		n := mermaid.Node{Key: fmt.Sprint(code.ID, code.Path, code.Line), Label: codeLabel(wire.Code{Name: code.Name, Inline: code.Inline}, "")}
 		if end != nil {

@@ -22,10 +22,12 @@ type Impact struct {
 	Tests    []Reached `json:"tests"`
 	Commands []string  `json:"commands"`
 	// Widened says where tests were taken in for want of an exact edge.
-	Widened  []string    `json:"widened"`
-	Mentions []Mentioned `json:"mentions"`
-	Routes   []any       `json:"routes"`
-	Risk     impact.Risk `json:"risk"`
+	Widened  []string       `json:"widened"`
+	Mentions []Mentioned    `json:"mentions"`
+	Routes   []ReachedRoute `json:"routes"`
+	// RoutesInDoubt is set when a gap may hide more of them.
+	RoutesInDoubt bool        `json:"routes_in_doubt,omitempty"`
+	Risk          impact.Risk `json:"risk"`
 	// Refusal says why --max-callers failed.
 	Refusal string `json:"refusal,omitempty"`
 	Envelope
@@ -116,7 +118,7 @@ type consequences struct {
 
 // fill completes the result, whose Envelope is set.
 func (r *Impact) fill(c *Call, q consequences) {
-	r.Affected, r.Tests, r.Mentions, r.Routes = []Reached{}, []Reached{}, []Mentioned{}, []any{}
+	r.Affected, r.Tests, r.Mentions = []Reached{}, []Reached{}, []Mentioned{}
 	r.Commands, r.Widened = []string{}, []string{}
 	r.Risk, r.Callers = q.risk, impact.CountCallers(q.affected)
 	for _, a := range q.affected {
@@ -170,6 +172,7 @@ func (r *Impact) describe(out *report, q consequences, mentionsHeading string) {
 	}
 	out.add(fmt.Sprintf("%s: %d", mentionsHeading, len(r.Mentions)), append(detail, grouped(passive, " ", " ")...), grouped(places, " ", " "))
 
+	r.describeRoutes(out)
 	for rest := r.Affected; len(rest) > 0; {
 		n := 0
 		for n < len(rest) && rest[n].Depth == rest[0].Depth {

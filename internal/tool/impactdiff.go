@@ -111,6 +111,7 @@ func answerDiff(c *Call, g *query.Graph, subject string, diff *impact.Diff, a *i
 			untested = append(untested, Reached{Symbol: changed.Symbol})
 		}
 	}
+	result.Routes, result.RoutesInDoubt = c.reachedRoutes(g, subjects)
 	var dependencies, others []string
 	for _, change := range a.Dependencies {
 		d := changedDependency(change)

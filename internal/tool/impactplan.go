@@ -43,6 +43,7 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 	result.Envelope = envelopeOf(g, len(places.rows))
 	q.risk = plan.Risk(impact.CountCallers(q.affected), !untested, result.Complete)
 	result.fill(c, q)
+	result.Routes, result.RoutesInDoubt = c.reachedRoutes(g, []lang.Symbol{sym})
 	result.Changed = []ChangedSymbol{{Symbol: detailOf(sym), Public: plan.Public, Callers: result.Callers, Untested: untested}}
 
 	var related []string

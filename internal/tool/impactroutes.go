@@ -55,10 +55,11 @@ func reachingCode(g *query.Graph, changed []lang.Symbol) func(wire.Code) bool {
 			g.Doubt(fact.Gap{Reason: "too many callers to follow"})
 			break
 		}
-		sym, hits := order[i], []query.Hit(nil)
-		if sym.Kind.IsCode() {
+		// The index's own declaration, since a diff's holds only syntax.
+		sym, hits := g.Symbol(order[i].ID), []query.Hit(nil)
+		if sym.Kind.IsCode() || sym.Kind == fact.External && sym.Name != lang.ModuleName {
 			hits = slices.DeleteFunc(g.Callers(sym), func(h query.Hit) bool { return h.Kind != query.Direct && h.Kind != query.Interface })
-		} else if i < len(changed) {
+		} else if i < len(changed) && sym.File != nil {
 			hits = slices.DeleteFunc(g.Refs(sym), func(h query.Hit) bool { return h.Kind == query.Name })
 		}
 		for _, hit := range hits {

@@ -20,6 +20,7 @@ type FolderMap struct {
 	Languages   map[string]int `json:"languages"`
 	Projects    []MapProject   `json:"projects"`
 	EntryPoints []string       `json:"entry_points"`
+	Routes      []string       `json:"routes"`
 	// Symbols are those that most files use.
 	Symbols []MapSymbol `json:"symbols"`
 	// Estimated is set while some uses are counted by name, since they are not resolved yet.
@@ -79,6 +80,8 @@ func mapFolder(c *Call, g *query.Graph, folder string) (Result, error) {
 			m.Symbols = append(m.Symbols, MapSymbol{symbolOf(sym), r.Files})
 		}
 	}
+	var routeLine string
+	m.Routes, routeLine = c.routeSummary(g, folder, room/2+1)
 	parts := partsOf(entries, relied, folder)
 	m.Envelope = envelopeOf(g, len(parts))
 
@@ -93,6 +96,7 @@ func mapFolder(c *Call, g *query.Graph, folder string) (Result, error) {
 		var b strings.Builder
 		if b.WriteString(head); p.from == 0 {
 			m.writeOverview(&b, room)
+			b.WriteString(routeLine)
 		}
 		for _, part := range parts[p.from:p.to] {
 			part.name(g)

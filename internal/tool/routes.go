@@ -21,13 +21,16 @@ func (c *Call) ends(g *query.Graph, o wire.Options) ([]*wire.End, error) {
 	if err != nil {
 		return nil, Usagef("%v; mend [[libraries]] in the settings", err)
 	}
-	var peers []*wire.End
+	var peers Ends
 	if given := c.Args.String(peersParam.Name); given != "" {
-		if err := json.Unmarshal([]byte(given), &peers); err != nil || slices.Contains(peers, nil) {
+		if err := json.Unmarshal([]byte(given), &peers); err != nil || slices.Contains(peers.Ends, nil) {
 			return nil, Usagef("peers must be the ends that `sextant ends --json` lists")
 		}
 	}
-	return append(ends, peers...), nil
+	for _, gap := range peers.Gaps {
+		g.Doubt(gap)
+	}
+	return append(ends, peers.Ends...), nil
 }
 
 var peersParam = Param{Name: "peers", Type: String, Hidden: true, Help: "the ends of other repositories, as JSON"}
@@ -117,7 +120,7 @@ func listRoutes(c *Call, g *query.Graph, in string, found []*wire.End) (Result, 
 // routeLines lists routes by file. Middleware that a file's routes share is named once.
 func routeLines(routes []*wire.End) string {
 	var b strings.Builder
-	previous := ""
+	previous, model := "", ""
 	for len(routes) > 0 {
 		n, shared := 0, routes[0].Middleware
 		for ; n < len(routes) && routes[n].Path == routes[0].Path; n++ {
@@ -127,9 +130,9 @@ func routeLines(routes []*wire.End) string {
 		}
 		names := codeNames(shared)
 		if rest, ok := strings.CutPrefix(names, previous); ok && len(previous) > 40 && (rest == "" || rest[0] == ',') {
-			names = "the same" + rest
+			names = "the same as " + model + rest
 		} else if names != "" {
-			previous = names
+			previous, model = names, routes[0].Path
 		}
 		fmt.Fprintf(&b, "%s%s\n", routes[0].Path, optional(", behind ", names))
 		for _, e := range routes[:n] {

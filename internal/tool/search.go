@@ -9,6 +9,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/search"
+	"github.com/sextant-nav/sextant/internal/wire"
 	"github.com/sextant-nav/sextant/internal/wire/effects"
 )
 
@@ -16,6 +17,8 @@ import (
 type Found struct {
 	Query   string        `json:"query"`
 	Results []FoundSymbol `json:"results"`
+	// Routes are those that the query names, or that its best results handle.
+	Routes []*wire.End `json:"routes,omitempty"`
 	// Embedded is set when an embedder took part in the ranking. Note says why one that is turned on did not.
 	Embedded bool   `json:"embedded"`
 	Note     string `json:"note,omitempty"`
@@ -75,6 +78,7 @@ func runSearch(ctx context.Context, c *Call) (Result, error) {
 			return list.answer(c, g)
 		}
 		list.rank(ctx, c, g, func(p search.Place) bool { return isUnder(p.Path, in) })
+		list.findRoutes(c, g, in)
 		switch len(list.symbols) {
 		case 0:
 			list.headline = "no declaration" + within(in) + " has these words; try others, or grep"
@@ -196,7 +200,9 @@ func (l *foundList) answer(c *Call, g *query.Graph) (Result, error) {
 			described = append(described, l.describe(g, l.symbols[from+len(described)]))
 		}
 		var b strings.Builder
-		b.WriteString(l.headline + "\n" + l.gapLines())
+		if b.WriteString(l.headline + "\n" + l.gapLines()); from == 0 {
+			b.WriteString(routeHints(l.Routes))
+		}
 		for _, found := range described[:p.to-from] {
 			b.WriteString(found.line())
 		}

@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -82,7 +83,7 @@ func (a *analysis) handler(o operand, v *value) Code {
 	case v.kind == class:
 		return CodeOf(a.owner(v.source.File, v.source.Class.At))
 	}
-	return Code{Name: holeName(o.Expr), Kind: fact.External}
+	return Code{Name: strings.Replace(holeName(o.Expr), "…", "something unknown", 1), Kind: fact.External}
 }
 
 // callee names what a call calls.

@@ -54,7 +54,7 @@ func ownerName(id fact.ID) string {
 // global returns the value of a name that its file does not declare.
 func (a *analysis) global(e *expr.Expr) *value {
 	language, container := e.File.Language, a.Entry(e.File.Path).Place.Container
-	if found := a.Declared(fact.NewID(language, container, e.Text)); len(found) > 0 {
+	if found := a.Declared(fact.NewID(language, container, e.Text)); len(found) > 0 && found[0].Kind != fact.Module {
 		return a.symbol(found[0])
 	}
 	if a.importers[language][e.Text] != nil && a.isLibrary(language, e.Text) && strings.HasPrefix(e.File.Source[e.End:], "::") {
