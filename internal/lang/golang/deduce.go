@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/golang/modules"
 	"github.com/sextant-nav/sextant/internal/lang/golang/shape"
 	"github.com/sextant-nav/sextant/internal/lang/golang/source"
 )
@@ -33,6 +34,30 @@ func (l *layout) deduce(in lang.Declarations, f *fact.File, s *fact.Site) (refer
 		}
 	}
 	return referent{}, source.Predeclared(s.Name)
+}
+
+// deduceKey finds the field in pkg.T{Field: x} where pkg is a dependency. scip-go
+// has no symbol for it when T is defined by a type of a third package.
+func (l *layout) deduceKey(root *modules.Root, f *fact.File, s *fact.Site) (referent, bool) {
+	brace := s.Start - 1
+	for depth := 0; brace >= 0; brace-- {
+		if c := f.Source[brace]; c != '{' && c != '}' || f.Strings.Contain(brace) || f.Comments.Contain(brace) {
+			continue
+		} else if c == '}' {
+			depth++
+		} else if depth--; depth < 0 {
+			break
+		}
+	}
+	_, before := f.SitesIn(fact.NewSpan(0, brace))
+	if before == 0 || f.Sites[before-1].End != brace || !f.Sites[before-1].Is(source.Qualified) {
+		return referent{}, false
+	}
+	typ := &f.Sites[before-1]
+	id, kind, ok := l.readers[root].Declaration(fact.NewID(shape.Language, source.PackageOf(typ), typ.Name+"."+s.Name))
+	_, importPath, _ := id.Split()
+	pkg, _ := root.Locate(importPath)
+	return referent{fact.Target{ID: id}, kind}, ok && kind == fact.Field && pkg.Dir == ""
 }
 
 func (l *layout) imported(in lang.Declarations, f *fact.File, importPath, name string) (referent, bool) {

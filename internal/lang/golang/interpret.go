@@ -32,6 +32,8 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 	to, ok := l.landed(session, root, f, s, landings)
 	if !ok && !source.Selects(s) {
 		to, ok = l.deduce(session, f, s)
+	} else if !ok && s.Is(source.Key) {
+		to, ok = l.deduceKey(root, f, s)
 	}
 	switch {
 	case ok:

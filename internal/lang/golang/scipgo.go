@@ -3,7 +3,10 @@ package golang
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
+	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -60,7 +63,35 @@ func (l *layout) runIndexer(ctx context.Context, root *modules.Root, output stri
 	for _, m := range root.Members {
 		args = append(args, filepath.Join(l.tree.Root(), m.Dir, "..."))
 	}
-	return lang.RunTool(scipGo.Name, root.Command(ctx, root.Env().Build, program.Path, args...))
+	cmd := root.Command(ctx, root.Env().Build, program.Path, args...)
+	if err := l.tieGoCommand(cmd, filepath.Dir(output)); err != nil {
+		return fmt.Errorf("preparing to run %s: %w", scipGo.Name, err)
+	}
+	return lang.RunTool(scipGo.Name, cmd)
+}
+
+// tiedGo runs the go command, and ends its process group if its parent goes first.
+const tiedGo = `#!/bin/sh
+(while kill -0 $$; do kill -0 $PPID || kill -s TERM -- -$$; sleep 0.2; done) </dev/null >/dev/null 2>&1 &
+exec "$SEXTANT_GO" "$@"
+`
+
+// tieGoCommand has cmd find [tiedGo] as "go". scip-go gives the go command a
+// process group of its own, which would go on compiling for minutes after
+// scip-go was killed.
+func (l *layout) tieGoCommand(cmd *exec.Cmd, dir string) error {
+	goPath, err := l.host.Tools.LookPath("go")
+	if err != nil {
+		return err
+	}
+	searchPath := ""
+	for _, entry := range cmd.Env {
+		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
+			searchPath = value
+		}
+	}
+	cmd.Env = append(cmd.Env, "SEXTANT_GO="+goPath, "PATH="+dir+string(filepath.ListSeparator)+searchPath)
+	return os.WriteFile(filepath.Join(dir, "go"), []byte(tiedGo), 0o700)
 }
 
 // The bounds within which scip-go is tried.

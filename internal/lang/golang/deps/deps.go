@@ -63,7 +63,7 @@ func (r *Reader) Declaration(id fact.ID) (fact.ID, fact.Kind, bool) {
 		_, _, namePath := id.Split()
 		_, member, ok := strings.Cut(namePath, ".")
 		header := shape.Parse(r.outlineOf(id).decls[fact.ID(strings.TrimSuffix(string(id), "."+member))].shape)
-		if !ok || header.Head != shape.Defined {
+		if !ok || header.Head != shape.Defined && header.Head != shape.Alias {
 			break
 		}
 		base, named := header.Args[0].Named()
