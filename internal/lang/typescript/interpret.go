@@ -17,7 +17,7 @@ import (
 // The reasons for undecided sites.
 const (
 	whyUntyped     = "the compiler has no type for a receiver here (it is any, or lacks the member); give it a type"
-	whyUninstalled = "a receiver or name here has no type, and dependencies are not installed; install them with the package manager"
+	whyUninstalled = "a name here is any, or has its type from a dependency that is not installed; install dependencies, or give it a type"
 	whyImport      = "an import here leads to nothing that the compiler knows; fix it, generate the module, or add its alias to tsconfig.json"
 	whyUndeclared  = "a name here is declared nowhere that the compiler knows; import or declare it"
 )
@@ -48,6 +48,10 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 		symbols = r.expected(f, s, landings)
 	default:
 		symbols = r.land(landings)
+	}
+	// An export that is made in a way which syntax does not know could be any function.
+	if _, imported := extract.OriginOf(f, s); imported && s.Same != "" && len(symbols) == 0 {
+		r.unsure = r.unsure || slices.ContainsFunc(landings, func(at lang.Landing) bool { return !at.Foreign && at.Span.End > 1 })
 	}
 	if s.Is(extract.Constructs) {
 		symbols = append(symbols, r.constructors(symbols)...)

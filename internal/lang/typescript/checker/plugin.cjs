@@ -88,16 +88,36 @@ function symbolsAt(ts, checker, token, { mode, name }) {
  * @param {Compiler} ts
  * @param {Checker} checker
  * @param {Sym} symbol
+ * @param {Sym[]} passed the exports that led here
  * @returns {Place[]}
  */
-function placesOf(ts, checker, symbol) {
+function placesOf(ts, checker, symbol, passed = []) {
   const meant = symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
   return (meant.declarations ?? [])
     .filter((declaration) => !ts.isIndexSignatureDeclaration(declaration))
-    .map((declaration) => {
+    .flatMap((declaration) => {
+      const required = requiredBy(ts, checker, declaration);
+      if (required && !passed.includes(required)) return placesOf(ts, checker, required, [...passed, required]);
       const file = declaration.getSourceFile();
       return { path: file.fileName, end: ts.isSourceFile(declaration) ? 0 : nameOf(ts, declaration).end, size: file.end };
     });
+}
+
+/**
+ * The compiler does not take `exports.name = require("module")` for a re-export.
+ * @param {Compiler} ts
+ * @param {Checker} checker
+ * @param {Node} declaration
+ * @returns {Sym | undefined} what such an assignment passes on
+ */
+function requiredBy(ts, checker, declaration) {
+  /** @type {Node | undefined} */
+  let value = ts.isPropertyAccessExpression(declaration) ? declaration.parent : declaration;
+  if (ts.isPropertyAssignment(value)) value = value.initializer;
+  while (ts.isBinaryExpression(value) && value.operatorToken.kind === ts.SyntaxKind.EqualsToken) value = value.right;
+  if (!ts.isCallExpression(value) || value.expression.getText() !== "require" || value.arguments.length !== 1) return undefined;
+  const module = checker.getSymbolAtLocation(value.arguments[0]);
+  return module && (module.exports?.get(ts.InternalSymbolName.ExportEquals) ?? module);
 }
 
 /**

@@ -173,7 +173,10 @@ func (x *extractor) exportValue(as string, at fact.Span, whole, value syntax.Nod
 		return
 	}
 	if module, ok := requiredModule(inner); ok {
-		x.renameImport(&Origin{Module: module, Name: Default}, as, true)
+		from := &Origin{Module: module, Name: Default}
+		if x.renameImport(from, as, true); as == Default {
+			x.renameImport(from, DefaultOf(x.f.Path), true)
+		}
 		x.walk(value)
 		return
 	}
@@ -182,7 +185,7 @@ func (x *extractor) exportValue(as string, at fact.Span, whole, value syntax.Nod
 		name, at = own.Text(), own.Span()
 	}
 	d := x.declare(kindOf(inner, fact.Constant), name, at, whole, bodyOf(value))
-	d.Flags, d.group = fact.Exported, nil
+	d.Flags, d.group, d.parent = fact.Exported, nil, nil
 	x.renameExport(name, as)
 	x.value(d, value)
 }
