@@ -90,17 +90,17 @@ var (
 type catalog struct {
 	entries map[string]*Entry
 
-	once    sync.Once
-	sorted  []*Entry
-	skipped []*Entry
+	once   sync.Once
+	sorted []*Entry
+	flawed []*Entry
 }
 
 func (c *catalog) derive() {
 	c.once.Do(func() {
 		c.sorted = slices.SortedFunc(maps.Values(c.entries), func(a, b *Entry) int { return strings.Compare(a.Path, b.Path) })
 		for _, e := range c.sorted {
-			if e.Skipped != "" {
-				c.skipped = append(c.skipped, e)
+			if e.Skipped != "" || e.Broken {
+				c.flawed = append(c.flawed, e)
 			}
 		}
 	})

@@ -56,10 +56,15 @@ func (s *Snapshot) Entries() []*Entry {
 	return s.catalog.sorted
 }
 
+// Flawed returns the entries of the files that were skipped or did not parse whole.
+func (s *Snapshot) Flawed() []*Entry {
+	s.catalog.derive()
+	return s.catalog.flawed
+}
+
 // Skipped returns the entries of the files that could not be read.
 func (s *Snapshot) Skipped() []*Entry {
-	s.catalog.derive()
-	return s.catalog.skipped
+	return slices.DeleteFunc(slices.Clone(s.Flawed()), func(e *Entry) bool { return e.Skipped == "" })
 }
 
 // File returns a file's facts, or nil.

@@ -39,6 +39,9 @@ type Header struct {
 	Projects []Project `json:"projects"`
 	// Manifests holds the hash of each manifest, by path.
 	Manifests map[string]string `json:"manifests,omitempty"`
+	// Ignored holds what resolution read under the root besides the tree's files,
+	// by path: the hash of a generated source, or "folder" for installed dependencies.
+	Ignored map[string]string `json:"ignored,omitempty"`
 	// Files counts the records.
 	Files int `json:"files"`
 }

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index"
+	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/bundle"
+	"github.com/sextant-nav/sextant/internal/lang"
 )
 
 // Pack returns the index as a bundle of a commit. If only is set, the bundle is a
@@ -18,6 +22,8 @@ func (e *Engine) Pack(commit string, only func(*index.Entry) bool) (*bundle.Bund
 	snapshot := e.Store.Snapshot()
 	defer snapshot.Close()
 	b := &bundle.Bundle{Header: bundle.Header{Commit: commit, Manifests: maps.Clone(e.manifests)}}
+	b.Ignored = map[string]string{}
+	e.eachIgnored(func(_ *language, _ watch, path, summary string) { b.Ignored[path] = summary })
 	included := map[bundle.Project]bool{}
 	for _, entry := range snapshot.Entries() {
 		f := snapshot.File(entry.Path)
@@ -45,6 +51,25 @@ func (e *Engine) Pack(commit string, only func(*index.Entry) bool) (*bundle.Bund
 		return cmp.Or(cmp.Compare(a.Language, b.Language), cmp.Compare(a.Root, b.Root))
 	})
 	return b, nil
+}
+
+// eachIgnored visits the watched sources and folders that exist under the root,
+// each with what [bundle.Header.Ignored] would say of it.
+func (e *Engine) eachIgnored(visit func(l *language, w watch, path, summary string)) {
+	for _, l := range e.languages {
+		for absolute, w := range l.watched.Paths {
+			path, inside := strings.CutPrefix(absolute, e.Tree.Root()+"/")
+			info, err := os.Stat(absolute)
+			switch {
+			case !inside || err != nil:
+			case info.IsDir():
+				visit(l, w, path, "folder")
+			case l.Claims(path) == lang.Source:
+				source, _ := e.read(path)
+				visit(l, w, path, fact.Hash(source))
+			}
+		}
+	}
 }
 
 // ErrForeign means that a bundle is not of this repository.
@@ -86,6 +111,13 @@ func (e *Engine) Adopt(b *bundle.Bundle) (differing int, err error) {
 		}
 	}
 	e.compareAgain()
+	// What the bundle's maker had and this machine lacks is no difference: that is
+	// what a bundle is for.
+	e.eachIgnored(func(l *language, w watch, path, summary string) {
+		if b.Ignored[path] != summary {
+			l.watched.move(w)
+		}
+	})
 	if err = errors.Join(err, e.observe()); err != nil {
 		return 0, err
 	}
@@ -136,7 +168,7 @@ func (e *Engine) makeWayFor(b *bundle.Bundle) (kept map[string]bool, err error) 
 		if f := b.File(entry.Path); f != nil && bundle.IsStub(f) {
 			kept[entry.Path] = entry.Surface == f.Surface && entry.Place == f.Place
 		} else if f != nil {
-			kept[entry.Path] = entry.SameSyntax(f) && entry.Pending < f.Pending()
+			kept[entry.Path] = entry.SameSyntax(f) && entry.Pending+entry.Undecided < f.Pending()+f.Undecided()
 		}
 		if !kept[entry.Path] {
 			batch.Delete(entry.Path)

@@ -109,3 +109,44 @@ func TestACorruptStoreIsSetAsideAndRebuilt(t *testing.T) {
 		}
 	}
 }
+
+func TestANameThatABrokenFileHidesIsAGap(t *testing.T) {
+	w := testkit.Open(t, testkit.Project(t, "-- go.mod --\nmodule p\n-- a.go --\npackage p\n\nfunc Helper() {}\nfunc Help() {}\n"+
+		"-- b.go --\npackage p\n\nfunc Use() {\n\t_ = `unclosed\n\tHelper()\n}\n"))
+	if hidden := callers(t, w, tool.Args{"symbol": "Helper"}); hidden.Complete || hidden.Gaps[0].Path != "b.go" {
+		t.Errorf("%+v", hidden)
+	}
+	if absent := callers(t, w, tool.Args{"symbol": "Help"}); !absent.Complete {
+		t.Errorf("%+v", absent)
+	}
+}
+
+func TestABundleMadeWithOtherGeneratedCodeIsNotTrusted(t *testing.T) {
+	testkit.NeedsServers(t)
+	root := testkit.Project(t, `
+-- .gitignore --
+gen/
+-- kinds.ts --
+export class A { run() {} }
+export class B { run() {} }
+-- use.ts --
+import { make } from './gen/client'
+make().run()
+`)
+	generate := func(class string) {
+		testkit.Write(t, root, "gen/client.ts", "import * as k from '../kinds'\nexport const make = () => new k."+class+"()\n")
+	}
+	generate("A")
+	ci := testkit.Open(t, root)
+	ci.Text("index", nil)
+	b, err := ci.Engine().Pack("", nil)
+	must(t, err)
+
+	generate("B")
+	w := testkit.Open(t, root)
+	_, err = w.Engine().Adopt(b)
+	must(t, err)
+	if answer := callers(t, w, tool.Args{"symbol": "B.run"}); answer.Total != 1 || answer.Sites[0].Kind != "direct" {
+		t.Errorf("%+v", answer)
+	}
+}

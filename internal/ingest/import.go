@@ -34,7 +34,10 @@ type RefusedError struct {
 	Err  error
 }
 
-func (e *RefusedError) Error() string { return fmt.Sprintf("refused %s: %v", e.Path, e.Err) }
+func (e *RefusedError) Error() string {
+	return fmt.Sprintf("refused %s: %s", e.Path, strings.TrimPrefix(e.Err.Error(), e.Path+": "))
+}
+
 func (e *RefusedError) Unwrap() error { return e.Err }
 
 // readImport reads a SCIP file that Sextant did not make, and checks it against
@@ -100,7 +103,9 @@ func (e *Engine) readImport(ctx context.Context, file, commit string, j *job) (*
 			whole = whole || l.Claims(manifest) == lang.Manifest && newer(manifest)
 		}
 		for _, entry := range snapshot.Entries() {
-			if entry.Language == l.Name() && (whole || newer(entry.Path) || slices.Contains(fit.Stale, entry.Path)) {
+			// A file that was moved in keeps its old modification time.
+			arrived := commit == "" && !im.Covers(entry.Path) && e.seen[entry.Path].ChangeTime > info.ModTime().UnixNano()
+			if entry.Language == l.Name() && (whole || arrived || newer(entry.Path) || slices.Contains(fit.Stale, entry.Path)) {
 				reach.file(entry)
 			}
 		}

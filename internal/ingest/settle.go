@@ -131,6 +131,9 @@ func (e *Engine) Settle(ctx context.Context, wants query.Wants) error {
 	}
 	snapshot.Close()
 	via := e.Via()
+	if wants.All {
+		e.background.interrupt() // it would hold the work back, pausing for this very request
+	}
 	return e.detach(ctx, func() error {
 		return e.eachLanguage(func(l *language) error {
 			paths := wanted[l.Name()]

@@ -52,13 +52,19 @@ func stampAt(path string) string {
 func (w *watches) check() (changed bool) {
 	for path, was := range w.Paths {
 		if stamp := stampAt(path); stamp != was.Stamp {
-			w.Paths[path], w.unsaved, changed = watch{stamp, was.Projects}, true, true
-			for _, project := range was.Projects {
-				w.moved[project] = true
-			}
+			w.Paths[path], changed = watch{stamp, was.Projects}, true
+			w.move(was)
 		}
 	}
 	return changed
+}
+
+// move has the projects that watch something resolved again.
+func (w *watches) move(watched watch) {
+	w.unsaved = true
+	for _, project := range watched.Projects {
+		w.moved[project] = true
+	}
 }
 
 // stirred reports whether a folder changed since the last survey.

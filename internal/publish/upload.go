@@ -12,6 +12,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sextant-nav/sextant/internal/version"
 )
@@ -65,7 +66,11 @@ func (c *Client) SendBundle(ctx context.Context, file string, o Origin) (Upload,
 
 // Await returns once a Sextant server serves an upload, or has failed to.
 func (c *Client) Await(ctx context.Context, upload Upload) error {
-	for upload.State != "served" {
+	const patience = 30 * time.Minute
+	for deadline := time.Now().Add(patience); upload.State != "served"; {
+		if time.Now().After(deadline) {
+			return fmt.Errorf("%s has the upload, but does not serve it after %s; see the server's log", c.base, patience)
+		}
 		if upload.State == "failed" {
 			return fmt.Errorf("%s could not index the upload: %s", c.base, upload.Reason)
 		}

@@ -65,6 +65,7 @@ func (g *Graph) Supers(sym lang.Symbol) []lang.Symbol {
 
 // Subs returns what implements, overrides or extends a symbol.
 func (g *Graph) Subs(sym lang.Symbol) []lang.Symbol {
+	g.doubtFlawed(sym.ID.Language(), spelling{name: sym.Name})
 	return lang.Distinct(semantics(sym).Subs(g, sym))
 }
 

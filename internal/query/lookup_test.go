@@ -28,6 +28,8 @@ func (app *BaseApp) Save() {
 
 func Save() {}
 
+type Wrapper struct{ BaseApp }
+
 type Set[T any] struct{}
 
 func (Set[T]) Add(T) {}
@@ -83,6 +85,7 @@ func TestEveryWayToNameASymbol(t *testing.T) {
 			"core/db.go:8:22", "go example.com/pb/v2/core BaseApp.Save",
 		},
 		"Save":             {"core.Save", "core/db.go:Save"},
+		"BaseApp":          {"BaseApp"},
 		"App":              {"core/db.go:3"},
 		"Set.Add":          {"Set[T].Add", "Add"},
 		"Load":             {"my forms/db.go:Load"},

@@ -105,6 +105,15 @@ func (n SymbolName) fit(sym lang.Symbol) closeness {
 	return whole
 }
 
+// isEmbedding reports whether a symbol is a field that only names its type, as in Go.
+func isEmbedding(sym lang.Symbol) bool {
+	if sym.Kind != fact.Field || sym.File == nil {
+		return false
+	}
+	from, to := sym.File.SitesIn(sym.NameSpan)
+	return from < to && sym.File.Sites[from].Role == fact.RoleExtends
+}
+
 // choose returns the symbols that the name could mean. Declarations that cannot
 // be named from outside count only when there is no other. A qualified name, or
 // with preferWhole any name, means a symbol that it spells out in full rather
@@ -121,7 +130,7 @@ func (n SymbolName) choose(symbols []lang.Symbol, preferWhole bool) []lang.Symbo
 		if fit == whole && (preferWhole || len(n.parts) > 1) {
 			rank++
 		}
-		if !sym.Is(fact.Local) && sym.Kind != fact.Impl && sym.Kind != fact.Test && sym.Kind != fact.Module {
+		if !sym.Is(fact.Local) && sym.Kind != fact.Impl && sym.Kind != fact.Test && sym.Kind != fact.Module && !isEmbedding(sym) {
 			rank += 2
 		}
 		// Where a field and a method share a name, the separator tells them apart.

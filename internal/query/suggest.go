@@ -15,6 +15,9 @@ const mostSuggestions = 8
 
 // unknown returns the error for a text that names nothing, with near names.
 func (g *Graph) unknown(text string) error {
+	if len(g.wants.Sites) > 0 {
+		return fmt.Errorf("the repository declares no %q, and its uses of that name are not resolved%s", text, g.cause())
+	}
 	asked := text
 	if m := inFilePattern.FindStringSubmatch(text); m != nil {
 		asked = m[2]

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
@@ -70,17 +71,15 @@ func (g *Graph) Uses(sym lang.Symbol, roles ...fact.Role) []lang.Use {
 // pending ones are made here; those for undecided ones are the caller's choice.
 func (g *Graph) uses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Use) {
 	language, rules := sym.ID.Language(), semantics(sym)
-	for _, e := range g.Skipped() {
-		if e.Language == language {
-			g.Doubt(fact.Gap{Path: e.Path, Reason: e.Skipped})
-		}
-	}
 	// names[path] are the spellings to look for in that file.
 	names := map[string]map[string]bool{}
 	for _, path := range g.Paths(index.Uses, string(sym.ID)) {
 		names[path] = map[string]bool{}
 	}
 	for s, telling := range g.spellings(sym) {
+		if telling {
+			g.doubtFlawed(language, s)
+		}
 		for _, path := range g.Paths(index.Spellings, s.name) {
 			if e := g.Entry(path); e.Certain() || e.Language != language || s.path != "" && s.path != path {
 				continue
@@ -106,15 +105,45 @@ func (g *Graph) uses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Us
 			if !ok {
 				continue
 			}
-			if len(f.Broken) > 0 && telling {
-				g.Doubt(fact.Gap{Path: path, Reason: brokenSyntax})
-			}
 			if hasRole(use.Site, roles) && g.Meaning(f, use.Site).State != fact.Resolved && telling && rules.MayMean(use, sym) {
 				unsure = append(unsure, use)
 			}
 		}
 	}
 	return sure, unsure
+}
+
+// doubtFlawed makes a gap of each file that may hide a name: one that was not
+// read, or that did not parse and has the name anywhere in its text. A parser
+// that lost its way makes no site, so the sites cannot tell.
+func (g *Graph) doubtFlawed(language string, s spelling) {
+	for _, e := range g.Flawed() {
+		switch {
+		case language != "" && e.Language != language, s.path != "" && s.path != e.Path:
+		case e.Skipped != "":
+			g.Doubt(fact.Gap{Path: e.Path, Reason: e.Skipped})
+		default:
+			if f := g.File(e.Path); f != nil && hasWord(f.Source, s.name) {
+				g.Doubt(fact.Gap{Path: e.Path, Reason: brokenSyntax})
+			}
+		}
+	}
+}
+
+func hasWord(text, word string) bool {
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(text) && (text[i] == '_' || 'a' <= text[i]|0x20 && text[i]|0x20 <= 'z')
+	}
+	for at := 0; word != ""; at++ {
+		i := strings.Index(text[at:], word)
+		if i < 0 {
+			break
+		}
+		if at += i; !inWord(at-1) && !inWord(at+len(word)) {
+			return true
+		}
+	}
+	return false
 }
 
 // doubtSite makes a gap of an undecided site that an answer lists.
@@ -127,6 +156,7 @@ func (g *Graph) doubtSite(use lang.Use) {
 // Spelled returns the sites of a language that are spelled so. The empty
 // language stands for all.
 func (g *Graph) Spelled(language, name string, roles ...fact.Role) []lang.Use {
+	g.doubtFlawed(language, spelling{name: name})
 	var found []lang.Use
 	for _, path := range g.Paths(index.Spellings, name) {
 		if language != "" && g.Entry(path).Language != language {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/ingest"
@@ -63,6 +64,11 @@ func isURL(text string) bool {
 	return strings.HasPrefix(text, "http://") || strings.HasPrefix(text, "https://")
 }
 
+const (
+	longestDownload = 15 * time.Minute
+	longestSilence  = 30 * time.Second
+)
+
 // fetchBundle also returns a name for the source that is safe to print: a URL
 // may hold a password or a signature.
 func fetchBundle(ctx context.Context, from string) (b *bundle.Bundle, name string, err error) {
@@ -72,12 +78,15 @@ func fetchBundle(ctx context.Context, from string) (b *bundle.Bundle, name strin
 		}
 		return b, from, err
 	}
+	ctx, cancel := context.WithTimeout(ctx, longestDownload)
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, from, nil)
 	if err != nil {
 		return nil, "", Usagef("--from has a malformed URL")
 	}
 	name = request.URL.Scheme + "://" + request.URL.Host + request.URL.Path
-	response, err := http.DefaultClient.Do(request)
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: longestSilence, TLSHandshakeTimeout: longestSilence, DisableKeepAlives: true}
+	response, err := (&http.Client{Transport: transport}).Do(request)
 	if withURL := new(*url.Error); errors.As(err, withURL) {
 		return nil, name, fmt.Errorf("cannot fetch %s: %w", name, (*withURL).Err)
 	}
