@@ -31,10 +31,9 @@ func TestChain(t *testing.T) {
 	says := func(op string, args tool.Args, wanted ...string) {
 		t.Helper()
 		text := w.Text(op, args)
-		t.Log(text)
 		for _, want := range wanted {
 			if !strings.Contains(text, want) {
-				t.Errorf("%s %v lacks %q", op, args, want)
+				t.Errorf("%s %v lacks %q:\n%s", op, args, want, text)
 			}
 		}
 	}

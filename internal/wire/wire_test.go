@@ -14,6 +14,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang/all"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/wire"
 )
 
@@ -76,6 +77,14 @@ func TestCases(t *testing.T) {
 			ends, err := find(t, w, w.Engine().Settings.Libraries)
 			if diff := cmp.Diff(want, describe(ends)); diff != "" || err != nil {
 				t.Errorf("%v (-want +got):\n%s", err, diff)
+			}
+			// A compiler that lacks the libraries must not change the answer. Each server costs seconds, so few cases ask.
+			if strings.Contains(string(archive.Comment), "Also with compilers") && !testing.Short() {
+				var resolved tool.Ends
+				w.JSON("ends", nil, &resolved)
+				if diff := cmp.Diff(want, describe(resolved.Ends)); diff != "" {
+					t.Errorf("with compilers (-want +got):\n%s", diff)
+				}
 			}
 		})
 	}
