@@ -80,7 +80,7 @@ func TestTwoRepositoriesAsOne(t *testing.T) {
 		{"flow", tool.Args{"from": "GET /items/7"}, []string{"from [shop] Browse", "  Price (api.go:9)"}},
 		{"services", nil, []string{"shop ⇢ api by http"}},
 		{"callers", tool.Args{"symbol": "Price"}, []string{"api.Price()", "item  7:"}},
-		{"search", tool.Args{"query": "price"}, []string{"[shop] ", "[api] ", "func Price()"}},
+		{"search", tool.Args{"query": "price"}, []string{"[shop] ", "[api] ", "api.go:9-9 Price()"}},
 		{"deps", nil, []string{"[shop] ", "example.com/api"}},
 	} {
 		r := do(c.op, c.args)
