@@ -17,6 +17,8 @@ type Library struct {
 	Middleware string `toml:"middleware"`
 	// Chains is set when adding a route returns the router, not the route.
 	Chains bool `toml:"chains"`
+	// KeepsSlash is set when the path "/" under the prefix "/a" is "/a/", not "/a".
+	KeepsSlash bool `toml:"keeps_slash"`
 	// Calls say what each call does and what its arguments are: "route Get|Post(path, handler)".
 	Calls []string `toml:"calls"`
 }

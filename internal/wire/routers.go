@@ -257,6 +257,9 @@ func (a *analysis) ways(e *edge, below way, above []*node) []way {
 		return nil
 	}
 	w := way{joinPaths(e.prefix, below.path), slices.Concat(e.middleware, below.middleware), below.methods}
+	if n.lib.KeepsSlash && below.path.String() == "/" && !strings.HasSuffix(w.path.String(), "/") {
+		w.path = slices.Concat(w.path, below.path)
+	}
 	if w.methods == nil {
 		w.methods = n.methods
 	}
