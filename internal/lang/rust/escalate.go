@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cargo"
 	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
 )
@@ -26,7 +27,8 @@ func (l *layout) Escalate(name string, f *fact.File, s *fact.Site) string {
 	}
 	// A dependency may generate the item that a path names, or be the macro around the site.
 	form := extract.FormOf(s)
-	namesItem := s.Role == fact.RoleImport || s.Is(fact.Member) && form != extract.MethodCall && form != extract.FieldUse
+	namesItem := s.Role == fact.RoleImport ||
+		s.Is(fact.Member) && form != extract.MethodCall && form != extract.FieldUse && qualifierOf(lang.Use{Site: s, File: f}) != "Self"
 	likely := home.hasGeneratedCode || namesItem || s.Is(extract.InMacro) || extract.IsDerivedMethod(s.Name)
 	if likely && (l.needsCargo(w.built) || l.buildsOwnCode(home)) || !l.isResolved(w, home.pkg) {
 		return l.name(w)

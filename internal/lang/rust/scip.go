@@ -90,7 +90,7 @@ func (l *layout) mirror(dir string, crates *project) error {
 			}
 		}
 	}
-	return writeJSON(filepath.Join(dir, "rust-project.json"), crates)
+	return writeJSON(filepath.Join(dir, projectFile), crates)
 }
 
 func writeJSON(path string, value any) error {

@@ -3,12 +3,17 @@ package rust
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/lspclient"
 )
+
+// projectFile is the name by which rust-analyzer knows a description of crates.
+const projectFile = "rust-project.json"
 
 type object = map[string]any
 
@@ -49,11 +54,20 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 	if err != nil {
 		return nil, err
 	}
-	options := l.options(w)
-	options["linkedProjects"] = []any{crates}
 	// The server runs rustc in its root. Outside the repository, no file there
 	// can have it run another program or toolchain.
-	home := filepath.Dir(crates.SysrootSrc)
+	home, err := os.MkdirTemp(filepath.Join(l.host.Scratch, "rust"), "server-")
+	// Given in the settings, the crates would be copied for every message, which
+	// takes longer than to answer it.
+	description := filepath.Join(home, projectFile)
+	if err == nil {
+		err = writeJSON(description, crates)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("preparing to run %s: %w; check that SEXTANT_HOME can be written to", analyzer.Name, err)
+	}
+	options := l.options(w)
+	options["linkedProjects"] = []string{description}
 	cmd := l.host.Tools.Command(ctx, s.analyzer)
 	cmd.Dir = home
 	troubles, _ := json.Marshal(crates.troubles) // plain data
@@ -72,6 +86,7 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 		},
 		LanguageID: func(string) string { return "rust" },
 		Opened:     (&preparer{l, crates, map[int]bool{}}).prepare,
+		Closed:     func() { _ = os.RemoveAll(home) }, // at worst it goes with the index
 	}, nil
 }
 
