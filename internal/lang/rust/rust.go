@@ -26,7 +26,7 @@ func New() lang.Language { return language{} }
 
 func (language) Name() string { return extract.Language }
 
-func (language) Version() int { return 2 }
+func (language) Version() int { return 3 }
 
 func (language) Claims(file string) lang.Claim {
 	switch name := path.Base(file); {

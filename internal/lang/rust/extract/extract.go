@@ -107,6 +107,9 @@ func File(f *fact.File) {
 	}
 	x.attributeSites()
 	x.settleUnbuilt()
+	if x.Unfinished {
+		f.Broken = fact.Spans{fact.NewSpan(0, len(f.Source))}
+	}
 	f.Comments = x.Comments
 	for i := range x.Len() {
 		if x.Kind(i) == token.String {

@@ -136,3 +136,11 @@ func TestDeepNesting(t *testing.T) {
 		t.Error("the innermost call was passed over silently")
 	}
 }
+
+func TestAnUnclosedStringBreaksTheFile(t *testing.T) {
+	for _, source := range []string{`fn f() { g("a); lost() }`, `fn f() { m!("a); lost(); g("b") }`, `const A: &str = "a; fn f() { lost() }`} {
+		if !extracted(source).Broken.Contain(strings.Index(source, "lost")) {
+			t.Errorf("%s: the call is lost silently", source)
+		}
+	}
+}

@@ -39,7 +39,10 @@ type token struct {
 type Stream struct {
 	Source   string
 	Comments fact.Spans
-	tokens   []token
+	// Unfinished is set when the text ends in a string or inside brackets. A stray
+	// quote anywhere before may then have turned code into strings.
+	Unfinished bool
+	tokens     []token
 }
 
 // Scan reads any text, whether or not it is valid Rust.
@@ -81,6 +84,7 @@ func Scan(source string) *Stream {
 	for _, unclosed := range open {
 		s.tokens[unclosed].partner = int32(len(s.tokens))
 	}
+	s.Unfinished = len(open) > 0 || s.Kind(s.Len()-1) == String
 	return s
 }
 
