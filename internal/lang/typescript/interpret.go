@@ -270,6 +270,11 @@ func (r *reading) constructors(classes []lang.Symbol) []lang.Symbol {
 			if class.Kind == fact.Constructor && isIndexed(class) { // an index names it in place of its class
 				found = append(found, r.session.Declared(class.Owner)...)
 			}
+			if class.Is(fact.Alias) && isIndexed(class) {
+				if from, to := class.File.SitesIn(class.Span); from < to {
+					next = append(next, r.follow(class.File, &class.File.Sites[to-1])...)
+				}
+			}
 			if class.File == nil || class.Kind != fact.Class {
 				continue
 			}

@@ -44,11 +44,12 @@ func (*language) MayMean(use lang.Use, sym lang.Symbol) bool {
 		return false
 	}
 	// Every module can have a default export, so a site must be of this one's.
-	if origin, ok := extract.OriginOf(use.File, use.Site); ok && origin.Name == extract.Default {
+	origin, imported := extract.OriginOf(use.File, use.Site)
+	if imported && origin.Name == extract.Default {
 		return !project.IsEmbedded(origin.Module) &&
 			(use.Name == sym.Name && sym.Name != extract.Default || extract.DefaultOf(origin.Module) == extract.DefaultOf(sym.File.Path))
 	}
-	return sym.Is(fact.Exported) || use.Is(fact.Member)
+	return sym.Is(fact.Exported) || use.Is(fact.Member) || imported
 }
 
 // isPassedOn reports whether a symbol is put in an object under its own name, or
@@ -65,6 +66,7 @@ func isPassedOn(sym lang.Symbol) bool {
 func (*language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 	m := newMatcher(facts)
 	if isMember(sym) {
+		doubtMixins(facts, sym)
 		// The bases of a literal's method are the members that it is expected to be.
 		supers := lang.Bases(facts, sym)
 		for _, expected := range slices.Clone(supers) {
@@ -90,6 +92,22 @@ func (*language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 		}
 	}
 	return slices.DeleteFunc(supers, func(s lang.Symbol) bool { return s.ID == sym.ID })
+}
+
+// doubtMixins makes a gap of a computed base, if a member could override something through it.
+func doubtMixins(facts lang.Facts, member lang.Symbol) {
+	if member.File == nil || member.Owner == "" || strings.HasPrefix(member.Name, "#") {
+		return
+	}
+	namesake := func(other lang.Symbol) bool {
+		return other.ID != member.ID && lang.IsDispatched(other) && facts.Symbol(other.Owner).Kind == fact.Class
+	}
+	owner := facts.Symbol(member.Owner)
+	for _, class := range append(lang.Ancestors(facts, owner), owner) {
+		if class.Kind == fact.Class && extract.ParseShape(class.Shape).Open && slices.ContainsFunc(facts.Named(member.Name), namesake) {
+			facts.Doubt(fact.Gap{Path: class.Path(), Reason: "a class here extends a computed base; ask also about the base's member of that name"})
+		}
+	}
 }
 
 // calledOnForeignBases returns the members of dependencies that a member overrides,

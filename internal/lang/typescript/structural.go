@@ -107,8 +107,7 @@ func (m *matcher) fits(v view, member lang.Symbol) bool {
 			}
 		}
 	}
-	// A type that requires nothing fits everything, and so says nothing.
-	if len(required) == 0 || slices.ContainsFunc(required, func(name string) bool { return !slices.Contains(v.keys, name) }) {
+	if slices.ContainsFunc(required, func(name string) bool { return !slices.Contains(v.keys, name) }) {
 		return false
 	}
 	for _, w := range wanted {

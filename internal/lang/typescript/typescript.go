@@ -34,7 +34,7 @@ type language struct {
 func New() lang.Language { return &language{} }
 
 func (*language) Name() string { return extract.Language }
-func (*language) Version() int { return 1 }
+func (*language) Version() int { return 2 }
 
 func (*language) Claims(file string) lang.Claim {
 	switch {
@@ -72,7 +72,7 @@ func (l *layout) Projects() []lang.Project {
 			continue
 		}
 		pkg := l.set.Package(path.Join(p.Dir, "-"))
-		watch := slices.Clone(l.unseen[p.Dir])
+		watch := slices.Concat(l.unseen[p.Dir], l.set.Bases(p.Dir))
 		for _, modules := range l.set.Modules(p.Dir) {
 			// Package managers write these last, also when the folder itself is unchanged.
 			watch = append(watch, modules, filepath.Join(modules, ".package-lock.json"), filepath.Join(modules, ".modules.yaml"))

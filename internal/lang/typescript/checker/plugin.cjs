@@ -81,7 +81,7 @@ function symbolsAt(ts, checker, token, { mode, name }) {
   if (mode === "pattern" && symbol && declaresItself && !(symbol.flags & ts.SymbolFlags.Alias)) {
     return [checker.getPropertyOfType(checker.getNonNullableType(checker.getTypeAtLocation(parent.parent)), name)];
   }
-  return [symbol];
+  return [(ts.isStringLiteralLike(token) && requiredBy(ts, checker, parent)) || symbol];
 }
 
 /**

@@ -41,6 +41,10 @@ type extractor struct {
 	declarations []*declaration
 	references   []*reference
 	exports      []export
+	// computed are the keys in calls such as a[key](), and literals the strings
+	// that names of the file are declared to be.
+	computed []syntax.Node
+	literals map[string][]string
 	// sealed are the bodies that no other file's types depend on.
 	sealed fact.Spans
 	// elements counts the JSX elements so far.
@@ -82,7 +86,7 @@ func Declarations(f *fact.File) error {
 
 func newExtractor(f *fact.File, modules Modules) *extractor {
 	top := &scope{function: true, public: true}
-	return &extractor{f: f, modules: modules, js: project.IsJavaScript(f.Path), module: top, scope: top}
+	return &extractor{f: f, modules: modules, js: project.IsJavaScript(f.Path), module: top, scope: top, literals: map[string][]string{}}
 }
 
 func (x *extractor) read() error {

@@ -105,6 +105,7 @@ func TestSurface(t *testing.T) {
 		{"x.ts", "export function f() { return a }", "export function f() { return b }", false},
 		{"x.ts", "export function f() { return a }", "export function f() { return\na }", false},
 		{"x.js", "/** One.\n @param {A} a */ export function f(a) {}", "/** Two.\n @param {A} a */ export function f(a) {}", true},
+		{"x.js", "/** @type {import('@/t').A} */ export let a", "/** @type {import('@/t').B} */ export let a", false},
 		{"x.js", "/** @returns {A} */ export function f() {}", "/** @returns {B} */ export function f() {}", false},
 	} {
 		if same := read(c.name, c.before).Surface == read(c.name, c.after).Surface; same != c.same {

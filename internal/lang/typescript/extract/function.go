@@ -80,6 +80,7 @@ func (x *extractor) parameters(list syntax.Node) {
 			d := x.declareMember(x.class, fact.Field, pattern, p, syntax.Node{})
 			d.Flags |= fact.Closure
 		}
+		x.noteLiterals(pattern.Text(), p.Field("type"))
 		x.pattern(pattern, binder{scope: x.scope})
 		x.except(p, pattern, syntax.Node{})
 	}

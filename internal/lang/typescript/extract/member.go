@@ -92,6 +92,9 @@ func (x *extractor) heritage(n syntax.Node, class *declaration) {
 				x.use(base, fact.RoleImplements, 0)
 			case base.FieldName() == "value":
 				class.derived, class.base = true, lastName(base)
+				if class.base == "" {
+					class.Shape = Shape{Open: true}.String()
+				}
 				x.use(base, fact.RoleExtends, 0)
 			default:
 				x.walk(base)

@@ -86,6 +86,8 @@ type reference struct {
 	receiver *reference
 	// origin is known from the start in an import, and else once the name is bound.
 	origin *Origin
+	// declaration is set where no name needs looking up, as in "new this".
+	declaration *declaration
 	// builtin is set for a global whose members cannot be narrowed or replaced.
 	builtin bool
 }
@@ -95,6 +97,7 @@ func (x *extractor) bind() {
 	if x.modules != nil {
 		x.f.Sites = make(fact.Sites, 0, len(x.references)*3/4)
 	}
+	x.guessComputed()
 	embedded := project.IsEmbedded(x.f.Path)
 	for _, r := range x.references {
 		if !x.settle(r) {
@@ -112,6 +115,8 @@ func (x *extractor) bind() {
 // settle notes what scopes say of a reference, and reports whether it is a site.
 func (x *extractor) settle(r *reference) bool {
 	switch {
+	case r.declaration != nil:
+		x.fix(r, r.declaration)
 	case r.origin != nil:
 		r.Same = x.sameImport(r)
 	case r.scope != nil:
@@ -155,9 +160,9 @@ func (x *extractor) settleName(r *reference) bool {
 }
 
 // fix resolves a reference to a declaration of the same file, unless it runs a
-// constructor that the class inherits.
+// constructor that is found through another name.
 func (x *extractor) fix(r *reference, d *declaration) {
-	if r.Is(Constructs) && d.constructor == nil && d.derived {
+	if r.Is(Constructs) && (d.constructor == nil && d.derived || d.Is(fact.Alias)) {
 		return
 	}
 	r.Flags |= fact.Fixed

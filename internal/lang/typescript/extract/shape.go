@@ -29,7 +29,7 @@ type Shape struct {
 	Literal bool
 	// Keys are the members that the literal is sure to have.
 	Keys []string
-	// Open is set when it may have others.
+	// Open is set when it may have others, and for a class whose base is computed.
 	Open bool
 }
 

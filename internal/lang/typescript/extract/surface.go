@@ -38,8 +38,8 @@ var (
 	// commentImport matches an import in a JSDoc type or a triple-slash directive.
 	commentImport = regexp.MustCompile(`(?:import\(|@import\b[^'"]*from\s*|<reference\s+path\s*=\s*)["']([^"'\n]+)["']`)
 	// typeTag matches a JSDoc tag that bears on types, up to its description.
-	typeTag = regexp.MustCompile(`@(?:(?:param|arg|argument|prop|property|typedef|template)\s*(?:\{[^@]*\})?\s*[\[\w$.,]*|` +
-		`(?:type|returns?|this|extends|augments|implements|satisfies|enum)\s*(?:\{[^@]*\}|[\w.]*\n)|` +
+	typeTag = regexp.MustCompile(`@(?:(?:param|arg|argument|prop|property|typedef|template)\s*(?:\{(?:[^@]|["']@)*\})?\s*[\[\w$.,]*|` +
+		`(?:type|returns?|this|extends|augments|implements|satisfies|enum)\s*(?:\{(?:[^@]|["']@)*\}|[\w.]*\n)|` +
 		`callback\s+\S+|import\b[^'"]*["'].*|(?:constructor|class|overload)\b)`)
 )
 

@@ -49,6 +49,8 @@ func (x *extractor) variable(n, whole syntax.Node, b binder) {
 		return
 	}
 	inner := bare(value)
+	x.noteLiterals(name.Text(), inner)
+	x.noteLiterals(name.Text(), n.Field("type"))
 	if !b.scope.public && !isFunction(inner) && inner.Kind() != "class" {
 		b.scope.define(name.Text(), values, local)
 		x.walk(n.Field("type"))
@@ -68,6 +70,7 @@ func (x *extractor) variable(n, whole syntax.Node, b binder) {
 		}
 		if b.kind == fact.Constant && isPath(inner) && inner.End() == value.End() && inner.Text() != "undefined" {
 			d.Flags |= fact.Alias
+			x.rename(lastName(inner), d.Name, true) // "new" of the alias runs the class's constructor
 		}
 	case d.Kind != fact.Class:
 		d.Flags |= fact.Closure

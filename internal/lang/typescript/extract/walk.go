@@ -170,7 +170,23 @@ func (x *extractor) use(n syntax.Node, role fact.Role, flags fact.SiteFlags) *re
 		if name, ok := stringContent(n.Field("index")); ok && !name.Empty() {
 			return x.member(n.Field("object"), name, role, flags)
 		}
+		if index := n.Field("index"); role == fact.RoleCall && index.Kind() == "identifier" {
+			x.computed = append(x.computed, index)
+		}
 		x.children(n)
+	case "this":
+		if flags&Constructs != 0 && x.class != nil {
+			x.refer(n.Span(), role, flags).declaration = x.class
+		}
+	case "call_expression":
+		x.call(n)
+		if module, ok := requiredModule(n); ok && role == fact.RoleCall {
+			// What the module exports is called without ever getting a name.
+			at, _ := stringContent(firstNamed(n.Field("arguments")))
+			r := x.refer(at, role, flags)
+			r.origin = &Origin{Module: module, Name: Default, form: "require"}
+			x.renameImport(r.origin, r.Name, false)
+		}
 	case "await_expression":
 		// The grammar reads "await f<T>(x)" as a call of "await f".
 		return x.use(firstNamed(n), role, flags)

@@ -188,6 +188,17 @@ func (s *Set) Modules(dir string) []string {
 	return s.absolute(folders)
 }
 
+// Bases returns the absolute paths of the configs that those of a folder's programs extend.
+func (s *Set) Bases(dir string) []string {
+	var bases []string
+	for _, p := range s.Programs {
+		if p.Dir == dir && p.config != nil {
+			bases = append(bases, p.config.extends...)
+		}
+	}
+	return s.absolute(distinct(bases))
+}
+
 // ConfigPath returns where [Set.Write] puts a program's config.
 func (s *Set) ConfigPath(folder string, p *Program) string {
 	return filepath.Join(folder, p.Dir, fact.Hash(p.Name), "tsconfig.json")
