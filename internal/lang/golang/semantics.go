@@ -62,7 +62,7 @@ var byConvention = map[string]string{
 	"UnmarshalYAML func((func((any),(error))),(error))": "by a YAML library",
 }
 
-func (language) Implicit(_ lang.Facts, sym lang.Symbol, supers []lang.Symbol) string {
+func (language) Implicit(facts lang.Facts, sym lang.Symbol, supers []lang.Symbol) string {
 	if sym.Kind == fact.Function && sym.File != nil {
 		return entryPoint(sym)
 	}
@@ -76,11 +76,17 @@ func (language) Implicit(_ lang.Facts, sym lang.Symbol, supers []lang.Symbol) st
 			interfaces = append(interfaces, strings.TrimPrefix(container+"."+name, builtin+"."))
 		}
 	}
-	if len(interfaces) == 0 {
-		return byConvention[sym.Name+" "+sym.Shape]
-	}
 	const most = 3
-	return "by a dependency, through " + strings.Join(interfaces[:min(len(interfaces), most)], " or ")
+	switch convention := byConvention[sym.Name+" "+sym.Shape]; {
+	case len(interfaces) > 0:
+		return "by a dependency, through " + strings.Join(interfaces[:min(len(interfaces), most)], " or ")
+	case convention != "":
+		return convention
+	case sym.File != nil && sym.Is(fact.Exported) && len(supers) == 0 && len(facts.Uses(sym, fact.RoleCall, fact.RoleValue)) == 0:
+		// Without this it would look safe to delete.
+		return "by reflection, or through a dependency's interface that the repository never names"
+	}
+	return ""
 }
 
 func entryPoint(fn lang.Symbol) string {

@@ -213,16 +213,24 @@ func (j *joiner) typeSubs(iface lang.Symbol) []lang.Symbol {
 		}
 	}
 	candidates := j.withHeirs(slices.Concat(declarers, j.borrowers(), []lang.Symbol{iface}))
-	return slices.DeleteFunc(candidates, func(typ lang.Symbol) bool {
-		if typ.File == nil || typ.ID == iface.ID || isAlias(typ) {
-			return true
-		}
+	var subs []lang.Symbol
+	for _, typ := range candidates {
 		have := j.setOf(typ)
-		if have.isInterface {
-			return !slices.ContainsFunc(have.embedded, func(s lang.Symbol) bool { return s.ID == iface.ID })
+		// An alias stands for its type, on which it may declare methods.
+		for i := 0; isAlias(typ) && i < len(have.embedded); i++ {
+			typ = have.embedded[i]
 		}
-		return len(want.methods) == 0 || !j.implements(have, want)
-	})
+		switch {
+		case typ.File == nil || typ.ID == iface.ID || isAlias(typ):
+		case have.isInterface:
+			if slices.ContainsFunc(have.embedded, func(s lang.Symbol) bool { return s.ID == iface.ID }) {
+				subs = append(subs, typ)
+			}
+		case len(want.methods) > 0 && j.implements(have, want):
+			subs = append(subs, typ)
+		}
+	}
+	return subs
 }
 
 // borrowers returns the types that may get methods straight from a dependency's.
