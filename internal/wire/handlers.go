@@ -68,7 +68,10 @@ func (a *analysis) unwrap(o operand, depth int) (wrappers []Code, inner *value) 
 func (a *analysis) handler(o operand, v *value) Code {
 	run := a.runnable(v)
 	if run != nil && run.kind == function && (run.source.Func.Name != "" || v.made == nil) {
-		return a.function(run.source.Func)
+		// A wrapped function goes by the name of the constant that holds it.
+		c := a.function(run.source.Func)
+		c.Inline = c.Inline && o.Text != c.Name
+		return c
 	}
 	for _, call := range v.made {
 		if c := a.callee(call); c.Path != "" {
