@@ -58,6 +58,9 @@ type Server struct {
 	// it. Any other server is shown changed files by opening them, and is
 	// restarted when a file goes.
 	FollowsDisk bool
+	// Misses, if set, is shown each source that changed, and reports whether the
+	// server would overlook some of the change, and so must be restarted.
+	Misses func(changed *fact.File) bool
 	// Opened, if set, runs after files were opened or changed and before any
 	// question about them: the place to wait until the server has caught up.
 	Opened func(ctx context.Context, client *lspclient.Client, files []*fact.File) error

@@ -80,6 +80,8 @@ func (s *server) catchUp(ctx context.Context, view View, events []lspclient.File
 			if s.closeFile(ctx, e.Path) != nil {
 				return false
 			}
+		case s.spec.Misses != nil && s.spec.Misses(f):
+			return false
 		case !s.spec.FollowsDisk || slices.Contains(s.open, e.Path):
 			if !s.spec.FollowsDisk {
 				s.pinned[e.Path] = true

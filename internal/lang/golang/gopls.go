@@ -10,6 +10,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/golang/shape"
+	"github.com/sextant-nav/sextant/internal/lang/golang/source"
 	"github.com/sextant-nav/sextant/internal/toolchain"
 	"github.com/sextant-nav/sextant/lspclient"
 )
@@ -61,6 +62,7 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 		},
 		LanguageID:  func(string) string { return shape.Language },
 		FollowsDisk: true,
+		Misses:      l.watchConstraints(),
 	}
 	if manifest, text := w.root.LooseManifest(); manifest != "" {
 		server.Opened = func(ctx context.Context, client *lspclient.Client, _ []*fact.File) error {
@@ -68,4 +70,27 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 		}
 	}
 	return server, nil
+}
+
+// watchConstraints returns a function that reports whether a file has lost or changed its
+// build constraint. gopls does not load the importers of a package again when the first
+// of its files joins the build, so only folders that may have none in it are read ahead.
+func (l *layout) watchConstraints() func(*fact.File) bool {
+	constraints := map[string]string{}
+	for _, files := range l.sources {
+		for _, file := range files {
+			data, _ := l.tree.Read(file) // one that has gone has only its name
+			if constraints[file] = source.ReadHeader(file, string(data)).Constraint.String(); constraints[file] == "" {
+				break
+			}
+		}
+	}
+	return func(f *fact.File) bool {
+		if f.Language != shape.Language {
+			return false
+		}
+		was := constraints[f.Path]
+		constraints[f.Path] = f.Structure
+		return was != "" && was != f.Structure
+	}
 }

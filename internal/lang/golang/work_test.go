@@ -92,3 +92,28 @@ func TestWorkIsAvoided(t *testing.T) {
 		t.Errorf("an unchanged tree took %+v to answer:\n%s", got, answer)
 	}
 }
+
+func TestPackageRejoinsTheBuild(t *testing.T) {
+	testkit.NeedsServers(t)
+	const options = "package lib\n\ntype Options struct{ Name string }\n"
+	root := testkit.Project(t, `
+-- go.mod --
+module example.com/m
+
+go 1.24
+-- lib/lib.go --
+`+options+`-- app/app.go --
+package app
+
+import "example.com/m/lib"
+
+func Use() lib.Options { return lib.Options{Name: "x"} }
+`)
+	w := testkit.Open(t, root)
+	for _, text := range []string{options, "//go:build windows\n\n" + options, options} {
+		testkit.Write(t, root, "lib/lib.go", text)
+		if answer := w.Text("refs", map[string]any{"symbol": "Options.Name"}); !strings.Contains(answer, "1 use in 1 declaration, complete") {
+			t.Errorf("with\n%s\nthe answer is\n%s", text, answer)
+		}
+	}
+}
