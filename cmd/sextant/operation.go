@@ -65,7 +65,7 @@ func (a *app) operationCommand(name string, op *tool.Op) *cobra.Command {
 		case tool.Integer:
 			flags.Int(p.Name, 0, help)
 		case tool.Boolean:
-			flags.Bool(p.Name, false, help)
+			flags.BoolP(p.Name, p.Short, false, help)
 		case tool.Strings:
 			flags.StringArray(p.Name, nil, help)
 		default:

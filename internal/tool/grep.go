@@ -45,8 +45,8 @@ var grepOp = &Op{
 	Examples: []string{`grep 'TODO|FIXME'`, `grep --literal 'items[0]' --in api`},
 	Params: []Param{
 		{Name: "pattern", Type: String, Help: "a regular expression in RE2's syntax", Positional: true, Required: true},
-		{Name: "literal", Type: Boolean, Help: "take the pattern as plain text"},
-		{Name: "ignore-case", Type: Boolean, Help: "match upper and lower case alike"},
+		{Name: "literal", Short: "F", Type: Boolean, Help: "take the pattern as plain text"},
+		{Name: "ignore-case", Short: "i", Type: Boolean, Help: "match upper and lower case alike"},
 		briefParam,
 	},
 	Run: runGrep,

@@ -176,7 +176,7 @@ func (p *MapPart) name(g *query.Graph) {
 	var exported, others []string
 	for _, r := range p.relied[:min(len(p.relied), mostRead)] {
 		switch sym := g.Symbol(r.ID); {
-		case len(exported) == most:
+		case len(exported) == most, slices.Contains(exported, sym.Name), slices.Contains(others, sym.Name):
 		case sym.IsTest() || sym.Kind == fact.Impl || sym.Kind == fact.Module || sym.Name == "_":
 		case sym.Is(fact.Exported) && (r.Files > 0 || sym.Kind.IsCode() || sym.Kind.IsType()):
 			exported = append(exported, sym.Name)

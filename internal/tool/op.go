@@ -34,6 +34,8 @@ type Param struct {
 	Name string
 	Type ParamType
 	Help string
+	// Short is a letter that stands for a Boolean flag.
+	Short string
 	// Positional arguments are given in order, without a flag.
 	Positional bool
 	// Rest makes the last positional argument take all remaining words, joined by spaces.
