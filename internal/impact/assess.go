@@ -3,7 +3,6 @@ package impact
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -84,7 +83,8 @@ type Assessment struct {
 	Leftovers []query.Hit
 	// Mentions are of such names, where no compiler would complain.
 	Mentions []query.Mention
-	// Unadapted are the calls, as they were, of what has another signature.
+	// Unadapted are the calls, as they were, of what has another signature, and the
+	// interface methods and implementations that keep the old one.
 	Unadapted    []query.Hit
 	Affected     []Affected
 	Dependencies []DependencyChange
@@ -117,6 +117,7 @@ func Assess(g *query.Graph, repo lang.Repository, d *Diff, o Options) *Assessmen
 	a, isPublic := &Assessment{}, PublicIn(repo)
 	var origins []Origin
 	var seeds []lang.Symbol
+	asBefore := d.baseline(g).holds()
 	for _, c := range d.Changes {
 		changed := Changed{Change: c, Public: isPublic(c.Old) || isPublic(c.New)}
 		if c.Kind != Comments {
@@ -125,13 +126,12 @@ func Assess(g *query.Graph, repo lang.Repository, d *Diff, o Options) *Assessmen
 				origin.Symbol, seeds = sym, append(seeds, sym)
 				origin.Uses = append(origin.Uses, usesOf(g, sym)...)
 			}
-			if c.Kind == Signature {
-				a.Unadapted = append(a.Unadapted, d.unadapted(origin.Uses)...)
-			}
-			left := leftovers(g, c)
-			a.Leftovers, origin.Uses = append(a.Leftovers, left...), append(origin.Uses, left...)
-			for _, hit := range left {
-				seeds = append(seeds, hit.Owner())
+			left, behind := leftovers(g, c), unadapted(g, c, origin.Uses, asBefore)
+			a.Leftovers, a.Unadapted = append(a.Leftovers, left...), append(a.Unadapted, behind...)
+			// No edge leads to these any more, so their users are followed from them.
+			severed := slices.DeleteFunc(slices.Clone(behind), func(hit query.Hit) bool { return hit.Kind != Declaration })
+			for _, hit := range slices.Concat(left, severed) {
+				origin.Uses, seeds = append(origin.Uses, hit), append(seeds, hit.Owner())
 			}
 			changed.Callers = CountCallers(Spread(g, []Origin{origin}, 1))
 			if len(d.Changes) <= mostDescribed {
@@ -141,6 +141,13 @@ func Assess(g *query.Graph, repo lang.Repository, d *Diff, o Options) *Assessmen
 		}
 		a.Changes = append(a.Changes, changed)
 	}
+	for _, origin := range d.withdrawn(g) {
+		origins, a.Leftovers = append(origins, origin), append(a.Leftovers, origin.Uses...)
+		for _, hit := range origin.Uses {
+			seeds = append(seeds, hit.Owner())
+		}
+	}
+	a.Leftovers, a.Unadapted = oncePerPlace(a.Leftovers), oncePerPlace(a.Unadapted)
 	a.Affected = Spread(g, origins, o.Depth)
 	a.Mentions = staleMentions(g, repo, d.Changes)
 	loaded, widened := a.readOthers(g, repo, d.Others)
@@ -175,20 +182,23 @@ func indexed(g *query.Graph, c Change) []lang.Symbol {
 	return lang.Distinct(found)
 }
 
-// unadapted returns the calls that the diff left as they were.
-func (d *Diff) unadapted(uses []query.Hit) []query.Hit {
-	oldCode := map[string]string{}
-	return slices.DeleteFunc(slices.Clone(uses), func(hit query.Hit) bool {
-		old, edited := d.before[hit.File.Path]
-		switch {
-		case !hit.Of.Kind.IsCode():
-			return true
-		case !edited || old == nil:
-			return edited
+// baseline returns the tree as it was before the diff.
+func (d *Diff) baseline(g *query.Graph) Baseline {
+	return func(path string) *fact.File {
+		if old, edited := d.before[path]; edited {
+			return old
 		}
-		if _, known := oldCode[old.Path]; !known {
-			oldCode[old.Path] = code(old, fact.Spans{fact.NewSpan(0, len(old.Source))})
-		}
-		return !strings.Contains(oldCode[old.Path], callAt(hit.File, hit.Site))
+		return g.File(path)
+	}
+}
+
+// oncePerPlace keeps the first hit at each place, which several changes may lead to.
+func oncePerPlace(hits []query.Hit) []query.Hit {
+	seen := map[place]bool{}
+	return slices.DeleteFunc(hits, func(hit query.Hit) bool {
+		at := place{hit.File.Path, hit.Start}
+		again := seen[at]
+		seen[at] = true
+		return again
 	})
 }

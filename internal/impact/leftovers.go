@@ -28,22 +28,48 @@ func leftovers(g *query.Graph, c Change) []query.Hit {
 		}
 		return nil
 	}
+	return append(dangling(g, old, func(use lang.Use) bool { return mayMean(use, c) }), partners(g, c)...)
+}
+
+// dangling returns the sites that spell a symbol's name, mean nothing, and may have meant it.
+func dangling(g *query.Graph, old lang.Symbol, mayHaveMeant func(lang.Use) bool) []query.Hit {
 	var hits []query.Hit
 	brokenImport := map[string]bool{}
 	for _, use := range g.Spelled(old.File.Language, old.Name) {
 		// A name that is imported in vain may resolve, but to nothing.
 		inVain := len(use.Targets) == 0 && !use.Is(fact.Fixed) && (use.Role == fact.RoleImport || brokenImport[use.File.Path] && !use.Is(fact.Member))
-		if (use.State != fact.Resolved || inVain) && mayMean(use, c) {
+		if (use.State != fact.Resolved || inVain) && mayHaveMeant(use) {
 			hits = append(hits, query.Hit{Use: use, Kind: query.Kind(use.Role.String()), Of: old, Depth: 1})
 			brokenImport[use.File.Path] = brokenImport[use.File.Path] || use.Role == fact.RoleImport
 		}
 	}
-	for _, partner := range partners(g, c) {
-		hit := declarationOf(partner)
-		hit.Of = old
-		hits = append(hits, hit)
-	}
 	return hits
+}
+
+// withdrawn returns the names that files no longer export, though no declaration need have
+// gone, each with the sites that still take it from there.
+func (d *Diff) withdrawn(g *query.Graph) []Origin {
+	var origins []Origin
+	for _, e := range d.Edits {
+		old, now := d.before[e.Name()], g.File(e.Name())
+		if old == nil || now == nil {
+			continue
+		}
+		exporter, ok := all.Named(now.Language).(lang.Exporter)
+		if !ok {
+			continue
+		}
+		for _, name := range exporter.Withdrawn(old, now) {
+			sym := lang.DeclOf(old, fact.TopLevel)
+			sym.ID, sym.Name = fact.NewID(old.Language, old.Place.Container, fact.PlainSegment(name)), name
+			hits := dangling(g, sym, func(use lang.Use) bool {
+				imports := slices.ContainsFunc(use.File.Needs, func(key string) bool { return slices.Contains(now.Provides, key) })
+				return imports && !use.Is(fact.Member)
+			})
+			origins = append(origins, Origin{sym, hits})
+		}
+	}
+	return origins
 }
 
 // mayMean leaves out the uses of a member that only moved: they name no place.
@@ -54,31 +80,42 @@ func mayMean(use lang.Use, c Change) bool {
 	return all.Named(use.File.Language).MayMean(use, c.Old)
 }
 
-// partners returns the members that a renamed or removed one implemented, or
-// was implemented by, and that keep the old name. The edge went with the name, so
-// they are known by their types' other ties.
-func partners(g *query.Graph, c Change) []lang.Symbol {
+// partners returns the declarations of the members that a changed one implemented, or
+// was implemented by, and that keep the old name. The edge may have gone with the name
+// or the signature, so they are known by their types' other ties.
+func partners(g *query.Graph, c Change) []query.Hit {
 	old := c.Old
-	owner := g.Symbol(old.Owner)
-	if old.Kind != fact.Method || owner.File == nil || c.Kind == Removed && old.Is(fact.Abstract) {
+	if old.Decl == nil || old.Kind != fact.Method || c.Kind == Removed && old.Is(fact.Abstract) {
 		return nil
 	}
-	return slices.DeleteFunc(g.Named(old.Name), func(other lang.Symbol) bool {
-		switch {
-		case other.File.Language != old.File.Language || other.Kind != fact.Method || other.Is(fact.Abstract) == old.Is(fact.Abstract):
-			return true
-		case old.Is(fact.Abstract):
-			return !implementedBesides(g, g.Symbol(other.Owner), owner, other, old)
+	owner := g.Symbol(old.Owner)
+	if owner.File == nil {
+		return nil
+	}
+	var hits []query.Hit
+	for _, other := range g.Named(old.Name) {
+		if other.File.Language != old.File.Language || other.Kind != fact.Method || other.Is(fact.Abstract) == old.Is(fact.Abstract) ||
+			other.Is(fact.Optional) && other.Is(fact.Abstract) && isGone(c) {
+			continue
 		}
-		return other.Is(fact.Optional) || !implementedBesides(g, owner, g.Symbol(other.Owner), old, other)
-	})
+		concrete, abstract := owner, g.Symbol(other.Owner)
+		if old.Is(fact.Abstract) {
+			concrete, abstract = abstract, concrete
+		}
+		if implementedBesides(g, concrete, abstract, c, other) {
+			hit := declarationOf(other)
+			hit.Of = old
+			hits = append(hits, hit)
+		}
+	}
+	return hits
 }
 
-// implementedBesides reports whether a type would implement an interface but for
-// one member of each: it says that it does, or it has all the other members and
-// the two have one shape.
-func implementedBesides(g *query.Graph, concrete, abstract, method, declared lang.Symbol) bool {
-	if concrete.File == nil {
+// implementedBesides reports whether a type would implement an interface but for a
+// change to a member of one: it says that it does, or it has all the other members,
+// and that member had the shape of its partner.
+func implementedBesides(g *query.Graph, concrete, abstract lang.Symbol, c Change, partner lang.Symbol) bool {
+	if concrete.File == nil || abstract.File == nil {
 		return false
 	}
 	for from, to := concrete.File.SitesIn(concrete.Span); from < to; from++ {
@@ -89,7 +126,7 @@ func implementedBesides(g *query.Graph, concrete, abstract, method, declared lan
 			}
 		}
 	}
-	if concrete.Kind == fact.Impl || method.Shape == "" || method.Shape != declared.Shape {
+	if concrete.Kind == fact.Impl || partner.Shape == "" || partner.Shape != c.Old.Shape {
 		return false
 	}
 	lacking := 0
@@ -98,7 +135,10 @@ func implementedBesides(g *query.Graph, concrete, abstract, method, declared lan
 			lacking++
 		}
 	}
-	return lacking == 1
+	if isGone(c) {
+		return lacking == 1
+	}
+	return lacking == 0 && c.New.Shape != c.Old.Shape
 }
 
 // staleMentions returns where strings and other files have a name that nothing

@@ -12,40 +12,58 @@ import (
 // A Baseline is an earlier state of the tree. It returns nil for a file that didn't exist.
 type Baseline func(path string) *fact.File
 
-// Outdated returns the sites that seem not to have followed a change of a declaration's signature or
-// name. No compiler is asked whether a call still fits: a site has followed if its line was rewritten
-// since a baseline that had the old signature.
-func Outdated(g *query.Graph, change Change, beforeEdit, committed Baseline) []query.Hit {
-	if change.Kind == Removed || change.Kind == Renamed {
-		var hits []query.Hit
-		for _, use := range g.Spelled(change.Old.File.Language, change.Old.Name) {
-			if use.State != fact.Resolved {
-				hits = append(hits, query.Hit{Use: use, Kind: query.Name, Depth: 1})
-			}
-		}
-		return hits
+// Outdated returns the places that seem not to have followed one edit's change of a name or a
+// signature: what [Assess] calls leftovers and unadapted. Earlier edits may have changed the
+// signature too, so calls are compared with the last commit if that has either version.
+func Outdated(g *query.Graph, c Change, beforeEdit, committed Baseline) []query.Hit {
+	if c.Kind != Signature {
+		return leftovers(g, c)
 	}
-
-	isOutdated := func(hit query.Hit) bool { return hasLine(beforeEdit, hit) }
-	switch {
-	case declares(committed, change.Old):
-		isOutdated = func(hit query.Hit) bool { return hasLine(committed, hit) }
-	case declares(committed, change.New): // the edit takes a change back
-		isOutdated = func(hit query.Hit) bool { return !hasLine(committed, hit) }
+	isBehind := beforeEdit.holds()
+	switch asCommitted := committed.holds(); {
+	case committed.declares(c.Old):
+		isBehind = asCommitted
+	case committed.declares(c.New): // the edit takes a change back
+		isBehind = func(hit query.Hit) bool { return !asCommitted(hit) }
 	}
-	return slices.DeleteFunc(g.Callers(g.Symbol(change.New.ID)), func(hit query.Hit) bool { return !isOutdated(hit) })
+	return unadapted(g, c, usesOf(g, g.Symbol(c.New.ID)), isBehind)
 }
 
-// declares reports whether a baseline has the symbol with the same signature.
-func declares(baseline Baseline, sym lang.Symbol) bool {
-	f := baseline(sym.File.Path)
+// unadapted returns those of a symbol's uses and partners that are behind a change of its
+// signature. No compiler is asked whether they still fit.
+func unadapted(g *query.Graph, c Change, uses []query.Hit, isBehind func(query.Hit) bool) []query.Hit {
+	// A class without a constructor is called as if it had an empty one.
+	if c.Kind != Signature && (c.Kind != Added || c.New.Kind != fact.Constructor) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(uses, partners(g, c)), func(hit query.Hit) bool {
+		return !hit.Of.Kind.IsCode() || !isBehind(hit)
+	})
+}
+
+// declares reports whether the baseline has the symbol with the same signature.
+func (b Baseline) declares(sym lang.Symbol) bool {
+	f := b(sym.File.Path)
 	return f != nil && slices.ContainsFunc(f.Decls, func(d fact.Decl) bool { return d.ID == sym.ID && d.Signature == sym.Signature })
 }
 
-// hasLine reports whether the line of a site was in its file at a baseline.
-func hasLine(baseline Baseline, hit query.Hit) bool {
-	lines := hit.File.Lines()
-	line := strings.TrimSpace(hit.File.Text(lines.Span(lines.Line(hit.Start))))
-	f := baseline(hit.File.Path)
-	return f != nil && strings.Contains(f.Source, line)
+// holds returns a function that reports whether the baseline has a call with the same
+// arguments, or a declaration with the same signature.
+func (b Baseline) holds() func(query.Hit) bool {
+	codes := map[string]string{}
+	return func(hit query.Hit) bool {
+		old := b(hit.File.Path)
+		switch {
+		case old == nil:
+			return false
+		case old.Source == hit.File.Source:
+			return true
+		case hit.Kind == Declaration:
+			return b.declares(hit.Owner())
+		}
+		if _, known := codes[old.Path]; !known {
+			codes[old.Path] = code(old, fact.Spans{fact.NewSpan(0, len(old.Source))})
+		}
+		return strings.Contains(codes[old.Path], callAt(hit.File, hit.Site))
+	}
 }

@@ -126,6 +126,13 @@ type Publisher interface {
 	Publishes(repo Repository) func(Symbol) bool
 }
 
+// Exporter is a language in which a file can stop offering a name that is still declared,
+// and whose importers need a key that the file provides.
+type Exporter interface {
+	// Withdrawn returns the names that one version of a file may export and the next may not.
+	Withdrawn(old, now *fact.File) []string
+}
+
 // Directives is a language in which some comments change the program.
 type Directives interface {
 	IsDirective(comment string) bool

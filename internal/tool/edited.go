@@ -63,8 +63,7 @@ var editedOp = &Op{
 			return now.File(path)
 		}
 		changes := slices.DeleteFunc(impact.Compare(versions), func(change impact.Change) bool {
-			return change.Old.Decl == nil || !change.Old.Kind.IsCode() ||
-				change.Kind != impact.Signature && change.Kind != impact.Renamed && change.Kind != impact.Removed
+			return change.Kind != impact.Renamed && change.Kind != impact.Removed && (change.Kind != impact.Signature || !change.Old.Kind.IsCode())
 		})
 		return ask(ctx, c, func(g *query.Graph) (Result, error) { return remind(c, g, changes, beforeEdit, committed), nil })
 	},
@@ -104,7 +103,7 @@ func remind(c *Call, g *query.Graph, changes []impact.Change, beforeEdit, commit
 	var b strings.Builder
 	told := 0
 	for _, change := range changes {
-		list := listSites(c, impact.Outdated(g, change, beforeEdit, committed), ".")
+		list := listPlaces(c, impact.Outdated(g, change, beforeEdit, committed), ".", false)
 		if len(list.rows) == 0 {
 			continue
 		}
