@@ -49,7 +49,18 @@ func (*language) MayMean(use lang.Use, sym lang.Symbol) bool {
 		return !project.IsEmbedded(origin.Module) &&
 			(use.Name == sym.Name && sym.Name != extract.Default || extract.DefaultOf(origin.Module) == extract.DefaultOf(sym.File.Path))
 	}
-	return sym.Is(fact.Exported) || use.Is(fact.Member) || imported
+	if use.Is(fact.Member) && !imported {
+		return isPassedOn(sym) || sym.Parent != fact.TopLevel || mayHoldModule(use.File)
+	}
+	return sym.Is(fact.Exported) || imported
+}
+
+// mayHoldModule reports whether an untyped receiver in a file could be a module,
+// which is the only thing that has a top-level declaration as a member.
+func mayHoldModule(f *fact.File) bool {
+	return project.IsJavaScript(f.Path) || project.IsEmbedded(f.Path) ||
+		slices.ContainsFunc([]string{"import(", "require(", "* as ", "import.meta.glob", "importActual", "requireActual", "globalThis", "window"},
+			func(word string) bool { return strings.Contains(f.Source, word) })
 }
 
 // isPassedOn reports whether a symbol is put in an object under its own name, or
