@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 	"errors"
+	"maps"
 	"sync"
 
 	"github.com/sextant-nav/sextant/index"
@@ -35,12 +36,23 @@ type job struct {
 
 	mu    sync.Mutex
 	notes []string
+	// failed holds the files whose indexer failed, and that have that as their reason.
+	failed map[string]bool
 }
 
 func (j *job) note(text string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.notes = append(j.notes, text)
+}
+
+func (j *job) fail(paths map[string]bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.failed == nil {
+		j.failed = map[string]bool{}
+	}
+	maps.Copy(j.failed, paths)
 }
 
 // pending returns the entries of a flight's language that the job is to resolve.
@@ -148,8 +160,11 @@ func (e *Engine) fill(ctx context.Context, start *flight, j *job, guesses *guess
 // giveUp stores why what no index spoke for stays pending.
 func (e *Engine) giveUp(fl *flight, j *job) error {
 	var answers []resolve.Answer
+	j.mu.Lock()
+	failed := maps.Clone(j.failed)
+	j.mu.Unlock()
 	for _, entry := range e.stillPending(fl, j) {
-		if f := fl.snapshot.File(entry.Path); f != nil && entry.Failure == "" {
+		if f := fl.snapshot.File(entry.Path); f != nil && !failed[entry.Path] {
 			answers = append(answers, resolve.Answer{
 				File: f, Failure: "the SCIP index leaves out names here; run `sextant index` to have a language server fill them in",
 			})

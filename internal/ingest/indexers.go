@@ -79,6 +79,7 @@ func (e *Engine) runIndexer(ctx context.Context, fl *flight, j *job, indexer lan
 		j.note(fmt.Sprintf("%s: %v; the language server was asked instead", indexer.Root, err))
 		return nil
 	}
+	j.fail(paths)
 	var answers []resolve.Answer
 	for path := range paths {
 		if f := fl.snapshot.File(path); f != nil {

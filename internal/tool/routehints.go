@@ -32,7 +32,7 @@ func (c *Call) knownRoutes(g *query.Graph, in string) []*wire.End {
 		isPending = isPending || e.Pending > 0
 	}
 	if maphash.WriteComparable(&h, isPending); c.Engine != nil {
-		h.WriteString(fmt.Sprint(c.Engine.Settings.Libraries))
+		_, _ = fmt.Fprint(&h, c.Engine.Settings.Libraries) // a hash takes any write
 	}
 	routes, ok := hastyRoutes.Get(h.Sum64())
 	if !ok {

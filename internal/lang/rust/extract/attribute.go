@@ -65,10 +65,10 @@ func IsDerivedMethod(name string) bool { return derivedMethods[name] }
 // generates reports whether an attribute may add items that names can mean.
 func generates(s *token.Stream, r token.Range, isMacro bool, depth int) bool {
 	arguments := s.Split(s.Inside(r.From + 1))
-	switch name := s.Text(r.From); {
-	case name == "derive":
+	switch name := s.Text(r.From); name {
+	case "derive":
 		return slices.ContainsFunc(arguments, func(trait token.Range) bool { return !plainDerives[s.Text(trait.To-1)] })
-	case name == "cfg_attr":
+	case "cfg_attr":
 		return depth < deepestMacro && slices.ContainsFunc(arguments[min(1, len(arguments)):], func(inner token.Range) bool {
 			return generates(s, inner, isMacro, depth+1)
 		})
