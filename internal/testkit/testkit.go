@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"golang.org/x/tools/txtar"
@@ -20,6 +19,17 @@ import (
 var sharedTools = func() string {
 	home, _ := config.Home() // NewHome reports a bad one
 	return filepath.Join(home, "tools")
+}()
+
+// moduleRoot is found from the folder that a test starts in, which also works under -trimpath.
+var moduleRoot = func() string {
+	dir, _ := os.Getwd() // without it, each use of Testdata names a missing file
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
 }()
 
 // NewHome makes dir a value for SEXTANT_HOME that has no index or settings, and
@@ -45,8 +55,7 @@ func Home(t testing.TB) string {
 
 // Testdata returns the absolute path of something in the module's testdata folder.
 func Testdata(path ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", "..", "testdata"}, path...)...)
+	return filepath.Join(append([]string{moduleRoot, "testdata"}, path...)...)
 }
 
 // NeedsServers skips a test under -short, since servers take seconds to start.
