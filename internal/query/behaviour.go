@@ -8,6 +8,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/all"
+	"github.com/sextant-nav/sextant/internal/lang/expr"
 	"github.com/sextant-nav/sextant/internal/wire/effects"
 	"github.com/sextant-nav/sextant/internal/words"
 )
@@ -28,7 +29,7 @@ type Step struct {
 	// Callee has no Decl for an error, or for a call that is not resolved.
 	Callee  lang.Symbol
 	IsError bool
-	Manners []lang.Manner
+	Manners []expr.Manner
 	// Effects are the call's own or, nearest first, those of the helpers that it reaches.
 	Effects []Effect
 
@@ -73,12 +74,12 @@ func (g *Graph) Behaviour(sym lang.Symbol) Behaviour {
 	reader := effects.NewReader(g, all.Named)
 	root, cut := g.readHelpers(sym)
 	code := reader.Code(sym.File)
-	marks := slices.DeleteFunc(slices.Clone(code.Marks), func(m lang.Mark) bool { return m.Empty() || !sym.Span.Covers(m.Span) })
+	marks := slices.DeleteFunc(slices.Clone(code.Marks), func(m expr.Mark) bool { return m.Empty() || !sym.Span.Covers(m.Span) })
 	from, to := sym.File.SitesIn(sym.Span)
 	for i := from; i < to; i++ {
 		if site := &sym.File.Sites[i]; spawns(site) {
 			if call := code.CallAt(site); call != nil {
-				marks = append(marks, lang.Mark{Span: fact.NewSpan(site.End, call.End), Manner: lang.Spawned})
+				marks = append(marks, expr.Mark{Span: fact.NewSpan(site.End, call.End), Manner: expr.Spawned})
 			}
 		}
 	}
@@ -90,7 +91,7 @@ func (g *Graph) Behaviour(sym lang.Symbol) Behaviour {
 	}
 	for _, m := range marks {
 		if m.Manner.IsError() {
-			steps = append(steps, Step{Span: m.Span, IsError: true, Manners: []lang.Manner{m.Manner}, end: m.End})
+			steps = append(steps, Step{Span: m.Span, IsError: true, Manners: []expr.Manner{m.Manner}, end: m.End})
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b Step) int { return a.end - b.end })
@@ -99,14 +100,14 @@ func (g *Graph) Behaviour(sym lang.Symbol) Behaviour {
 
 // step returns the step of a site, if it is one that matters: a call into the
 // repository, or one that has an effect or does not run at once.
-func (g *Graph) step(reader *effects.Reader, root *helper, use lang.Use, marks []lang.Mark) (Step, bool) {
+func (g *Graph) step(reader *effects.Reader, root *helper, use lang.Use, marks []expr.Mark) (Step, bool) {
 	step := Step{Span: use.Span, end: use.End}
 	for _, m := range marks {
 		if !m.Manner.IsError() && m.Contains(use.Start) && !slices.Contains(step.Manners, m.Manner) {
 			step.Manners = append(step.Manners, m.Manner)
 		}
 	}
-	isSpawned := use.Use() == fact.RoleValue && slices.Contains(step.Manners, lang.Spawned)
+	isSpawned := use.Use() == fact.RoleValue && slices.Contains(step.Manners, expr.Spawned)
 	if use.Use() != fact.RoleCall && !isSpawned {
 		return step, false
 	}
@@ -124,7 +125,7 @@ func (g *Graph) step(reader *effects.Reader, root *helper, use lang.Use, marks [
 		return step, len(step.Manners) > 0 || isTelling && slices.ContainsFunc(g.Named(use.Name), func(s lang.Symbol) bool { return s.Kind.IsCode() })
 	}
 	// A library's call inside a marked block matters no more than one outside it.
-	isMarked := slices.ContainsFunc(marks, func(m lang.Mark) bool { return m.Span == use.Span && !m.Manner.IsError() })
+	isMarked := slices.ContainsFunc(marks, func(m expr.Mark) bool { return m.Span == use.Span && !m.Manner.IsError() })
 	isMarked = isMarked || spawns(use.Site)
 	isOwn := step.Callee.File != nil && step.Callee.Kind != fact.Variant && step.Callee.Kind != fact.Struct
 	return step, isOwn || isMarked || len(step.Effects) > 0

@@ -2,8 +2,7 @@ package syntax
 
 import (
 	"iter"
-
-	"github.com/sextant-nav/sextant/index/fact"
+	"strings"
 )
 
 // Descendants yields all nodes inside n, each before those inside it.
@@ -20,13 +19,16 @@ func (n Node) descend(yield func(Node) bool) bool {
 	return true
 }
 
-// Operands returns the spans of a node's named children, without comments.
-func (n Node) Operands() []fact.Span {
-	var spans []fact.Span
+// Operands returns a node's named children, without comments and Rust's mut and lifetimes.
+func (n Node) Operands() []Node {
+	var operands []Node
 	for child := range n.NamedChildren() {
-		if kind := child.Kind(); kind != "comment" && kind != "line_comment" && kind != "block_comment" {
-			spans = append(spans, child.Span())
+		if kind := child.Kind(); !strings.HasSuffix(kind, "comment") && kind != "mutable_specifier" && kind != "lifetime" {
+			operands = append(operands, child)
 		}
 	}
-	return spans
+	return operands
 }
+
+// FirstOperand returns the first of [Node.Operands], or no node.
+func (n Node) FirstOperand() Node { return append(n.Operands(), Node{})[0] }

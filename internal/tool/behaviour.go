@@ -9,6 +9,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/expr"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/wire/effects"
 )
@@ -24,7 +25,7 @@ type Step struct {
 	Symbol *Symbol `json:"symbol,omitempty"`
 	// How is deferred, goroutine, spawned or awaited for a call, and returned,
 	// wrapped or thrown for an error.
-	How     []lang.Manner `json:"how,omitempty"`
+	How     []expr.Manner `json:"how,omitempty"`
 	Effects []Effect      `json:"effects,omitempty"`
 }
 

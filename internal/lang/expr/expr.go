@@ -1,6 +1,7 @@
 // Package expr is the form in which every language says how its values come about:
 // texts, names, members, calls, literals and functions. It is what is needed to
-// follow a URL or a router from where it is made to where it is used.
+// follow a URL or a router from where it is made to where it is used, and to
+// read the SQL or the path that a call is given.
 //
 // There is no control flow in it. A variable has its writes in the order of the
 // source, and a function has all that it returns. Nothing of this is stored: it
@@ -32,6 +33,18 @@ type File struct {
 	Stores map[string][]Store
 	// Annotated are the functions that have annotations.
 	Annotated []*Func
+	// Marks say which calls do not run at once, and where a function ends with an error.
+	Marks []Mark
+}
+
+// CallAt returns the call of which a site is the name, or nil.
+func (f *File) CallAt(site *fact.Site) *Expr {
+	for _, call := range f.Calls {
+		if call.Op == Call && call.At == site.Start {
+			return call
+		}
+	}
+	return nil
 }
 
 // Default is the name of a module's main export.

@@ -12,12 +12,13 @@ import (
 )
 
 func (language) ReadExprs(f *fact.File) *expr.File {
-	r := exprReader{expr.NewBuilder(f, false), &codeReader{file: f}}
+	r := exprReader{Builder: expr.NewBuilder(f, false)}
 	// With a syntax error, the parser still returns what it understood.
 	if tree, _ := parser.ParseFile(token.NewFileSet(), "", f.Source, parser.SkipObjectResolution); tree != nil {
-		r.code.base = tree.FileStart
+		r.base = tree.FileStart
 		for _, d := range tree.Decls {
 			r.walk(d)
+			r.mark(d, nil)
 		}
 	}
 	return r.Finish()
@@ -25,11 +26,15 @@ func (language) ReadExprs(f *fact.File) *expr.File {
 
 type exprReader struct {
 	*expr.Builder
-	code *codeReader
+	base token.Pos
 }
 
-func (r exprReader) span(n ast.Node) fact.Span { return r.code.span(n) }
-func (r exprReader) at(n ast.Node) int         { return r.span(n).Start }
+func (r exprReader) span(n ast.Node) fact.Span {
+	offset := func(p token.Pos) int { return max(0, min(int(p-r.base), len(r.Source))) }
+	return fact.NewSpan(offset(n.Pos()), max(offset(n.Pos()), offset(n.End())))
+}
+
+func (r exprReader) at(n ast.Node) int { return r.span(n).Start }
 
 // walk reads a declaration or a statement.
 func (r exprReader) walk(node ast.Node) {

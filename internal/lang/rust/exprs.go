@@ -11,14 +11,18 @@ import (
 )
 
 func (language) ReadExprs(f *fact.File) *expr.File {
-	r := exprReader{expr.NewBuilder(f, false)}
+	r := exprReader{&expr.TreeReader{Builder: expr.NewBuilder(f, false)}}
+	r.Read = r.expr
 	if tree, err := syntax.Parse(syntax.Rust, f.Source); err == nil { // else the file is a gap already
-		r.children(tree.Root())
+		r.Children(tree.Root())
+		for n := range tree.Root().Descendants() {
+			r.mark(n)
+		}
 	}
 	return r.Finish()
 }
 
-type exprReader struct{ *expr.Builder }
+type exprReader struct{ *expr.TreeReader }
 
 var (
 	// transparent are the methods whose result stands for their receiver.
@@ -29,31 +33,6 @@ var (
 	// placeholder matches one in a format string.
 	placeholder = regexp.MustCompile(`\{\{|\}\}|\{(\w*)(?::[^}]*)?\}`)
 )
-
-// operands returns a node's named children, without comments.
-func operands(n syntax.Node) []syntax.Node {
-	return slices.DeleteFunc(slices.Collect(n.NamedChildren()), func(c syntax.Node) bool {
-		return strings.HasSuffix(c.Kind(), "comment") || c.Kind() == "mutable_specifier" || c.Kind() == "lifetime"
-	})
-}
-
-func firstOperand(n syntax.Node) syntax.Node { return append(operands(n), syntax.Node{})[0] }
-
-func (r exprReader) children(n syntax.Node) []*expr.Expr {
-	var values []*expr.Expr
-	for _, child := range operands(n) {
-		values = append(values, r.expr(child))
-	}
-	return values
-}
-
-// optional is like expr, but gives nil for no node.
-func (r exprReader) optional(n syntax.Node) *expr.Expr {
-	if !n.Valid() {
-		return nil
-	}
-	return r.expr(n)
-}
 
 // expr reads any node. An item's or statement's value is unknown.
 func (r exprReader) expr(n syntax.Node) *expr.Expr {
@@ -71,24 +50,24 @@ func (r exprReader) expr(n syntax.Node) *expr.Expr {
 		return r.Member(at, r.expr(n.Field("value")), n.Field("field").Text(), n.Field("field").Start())
 	case "reference_expression", "reference_type", "try_expression", "await_expression", "parenthesized_expression",
 		"generic_function", "generic_type_with_turbofish", "unary_expression", "async_block", "else_clause":
-		return r.expr(firstOperand(n))
+		return r.expr(n.FirstOperand())
 	case "generic_type":
 		if typ := r.expr(n.Field("type")); !slices.Contains(holders, typ.Text) {
 			return typ
 		}
-		return r.expr(firstOperand(n.Field("type_arguments")))
+		return r.expr(n.Field("type_arguments").FirstOperand())
 	case "binary_expression":
-		if both := r.children(n); n.Field("operator").Kind() == "+" {
+		if both := r.Children(n); n.Field("operator").Kind() == "+" {
 			return r.New(expr.Concat, at, both...)
 		}
 	case "array_expression", "tuple_expression":
-		return r.New(expr.List, at, r.children(n)...)
+		return r.New(expr.List, at, r.Children(n)...)
 	case "struct_expression":
 		return r.object(n)
 	case "call_expression":
-		return r.call(at, r.expr(n.Field("function")), r.children(n.Field("arguments")))
+		return r.call(at, r.expr(n.Field("function")), r.Children(n.Field("arguments")))
 	case "macro_invocation":
-		return r.macro(at, lastName(n.Field("macro")).Text(), n.Child("token_tree"))
+		return r.macro(at, r.expr(n.Field("macro")), n.Child("token_tree"))
 	case "closure_expression":
 		return r.function(n, nil)
 	case "block", "if_expression", "match_expression":
@@ -109,16 +88,16 @@ func (r exprReader) branches(n syntax.Node) *expr.Expr {
 			either.Args = []*expr.Expr{r.expr(n.Field("consequence")), r.expr(n.Field("alternative"))}
 		case "match_expression":
 			subject := r.expr(n.Field("value"))
-			for _, arm := range operands(n.Field("body")) {
+			for _, arm := range n.Field("body").Operands() {
 				r.Block(func() {
-					r.bind(firstOperand(arm.Field("pattern")), nil, subject)
+					r.bind(arm.Field("pattern").FirstOperand(), nil, subject)
 					either.Args = append(either.Args, r.expr(arm.Field("value")))
 				})
 			}
 		default:
-			for _, part := range operands(n) {
+			for _, part := range n.Operands() {
 				if part.Kind() == "expression_statement" && !part.Child(";").Valid() {
-					part = firstOperand(part)
+					part = part.FirstOperand()
 				}
 				either.Args = []*expr.Expr{r.expr(part)}
 			}
@@ -135,15 +114,17 @@ func (r exprReader) statement(n syntax.Node) {
 	case "use_declaration":
 		r.use(n.Field("argument"), nil)
 	case "let_declaration", "let_condition":
-		r.bind(n.Field("pattern"), r.optional(n.Field("type")), r.optional(n.Field("value")))
+		r.bind(n.Field("pattern"), r.Optional(n.Field("type")), r.Optional(n.Field("value")))
 	case "const_item", "static_item":
-		r.bind(name, r.optional(n.Field("type")), r.optional(n.Field("value")))
+		r.bind(name, r.Optional(n.Field("type")), r.Optional(n.Field("value")))
 	case "type_item":
 		r.bind(name, nil, r.expr(n.Field("type")))
 	case "assignment_expression":
 		r.Assign(r.expr(n.Field("left")), r.expr(n.Field("right")))
+	case "compound_assignment_expr":
+		r.Assign(r.expr(n.Field("left")), r.New(expr.Concat, n.Span(), r.Children(n)...))
 	case "return_expression":
-		r.Return(r.expr(firstOperand(n)))
+		r.Return(r.expr(n.FirstOperand()))
 	case "for_expression":
 		item := r.Element(n.Field("pattern").Span(), r.expr(n.Field("value")))
 		r.Block(func() {
@@ -154,30 +135,30 @@ func (r exprReader) statement(n syntax.Node) {
 		r.Declare(name.Text(), name.Start(), nil, r.function(n, nil))
 	case "struct_item", "enum_item":
 		class := r.Type(n.Span(), name.Text(), name.Start()).Class
-		for _, field := range operands(n.Field("body")) {
+		for _, field := range n.Field("body").Operands() {
 			if name := field.Field("name"); name.Valid() {
-				class.Members[name.Text()] = r.Field(name.Text(), name.Start(), r.optional(field.Field("type")), nil)
+				class.Members[name.Text()] = r.Field(name.Text(), name.Start(), r.Optional(field.Field("type")), nil)
 			}
 		}
 	case "impl_item":
 		r.Block(func() { r.impl(n) })
 	case "mod_item", "trait_item", "while_expression":
-		r.Block(func() { r.children(n) })
+		r.Block(func() { r.Children(n) })
 	case "attribute_item", "macro_definition":
 	default:
-		r.children(n)
+		r.Children(n)
 	}
 }
 
 func (r exprReader) impl(n syntax.Node) {
 	self := r.expr(n.Field("type"))
 	r.Declare("Self", n.Start(), nil, self)
-	for _, item := range operands(n.Field("body")) {
+	for _, item := range n.Field("body").Operands() {
 		switch name := item.Field("name"); item.Kind() {
 		case "function_item":
 			r.Field(name.Text(), name.Start(), nil, r.function(item, self))
 		case "const_item":
-			r.Field(name.Text(), name.Start(), nil, r.optional(item.Field("value")))
+			r.Field(name.Text(), name.Start(), nil, r.Optional(item.Field("value")))
 		}
 	}
 }
@@ -190,7 +171,7 @@ func (r exprReader) use(n syntax.Node, under []string) {
 	path, local := extend(n), lastName(n)
 	switch n.Kind() {
 	case "use_list":
-		for _, item := range operands(n) {
+		for _, item := range n.Operands() {
 			r.use(item, under)
 		}
 		return
@@ -198,7 +179,7 @@ func (r exprReader) use(n syntax.Node, under []string) {
 		r.use(n.Field("list"), extend(n.Field("path")))
 		return
 	case "use_wildcard":
-		r.Passed = append(r.Passed, r.Import(n.Span(), strings.Join(extend(firstOperand(n)), "::"), ""))
+		r.Passed = append(r.Passed, r.Import(n.Span(), strings.Join(extend(n.FirstOperand()), "::"), ""))
 		return
 	case "use_as_clause":
 		path, local = extend(n.Field("path")), n.Field("alias")
@@ -217,11 +198,11 @@ func (r exprReader) use(n syntax.Node, under []string) {
 
 // bind declares the names of a pattern. The type and the value may be nil.
 func (r exprReader) bind(pattern syntax.Node, typ, value *expr.Expr) {
-	switch parts := operands(pattern); {
+	switch parts := pattern.Operands(); {
 	case pattern.Kind() == "identifier" || pattern.Kind() == "type_identifier":
 		r.Declare(pattern.Text(), pattern.Start(), typ, value)
 	case pattern.Kind() == "mut_pattern" || pattern.Kind() == "reference_pattern":
-		r.bind(firstOperand(pattern), typ, value)
+		r.bind(pattern.FirstOperand(), typ, value)
 	case pattern.Kind() == "tuple_struct_pattern" && len(parts) == 2 && slices.Contains(holders, lastName(parts[0]).Text()):
 		r.bind(parts[1], typ, value)
 	default:
@@ -238,13 +219,13 @@ func (r exprReader) function(n syntax.Node, self *expr.Expr) *expr.Expr {
 	var attributes []*expr.Expr
 	for item := n.Prev(); item.Kind() == "attribute_item" || strings.HasSuffix(item.Kind(), "comment"); item = item.Prev() {
 		if a := item.Child("attribute"); a.Field("arguments").Valid() {
-			attributes = append(attributes, r.Call(a.Span(), r.expr(firstOperand(a)), r.tokens(a.Field("arguments"))))
+			attributes = append(attributes, r.Call(a.Span(), r.expr(a.FirstOperand()), r.tokens(a.Field("arguments"))))
 		}
 	}
 	return r.Function(n.Span(), n.Field("name").Text(), max(n.Field("name").Start(), n.Start()), func(f *expr.Func) {
 		r.Annotate(f, attributes)
-		f.Result = r.optional(n.Field("return_type"))
-		for _, p := range operands(n.Field("parameters")) {
+		f.Result = r.Optional(n.Field("return_type"))
+		for _, p := range n.Field("parameters").Operands() {
 			switch pattern := p.Field("pattern"); p.Kind() {
 			case "self_parameter":
 				r.Receiver("self", self)
@@ -264,8 +245,8 @@ func (r exprReader) function(n syntax.Node, self *expr.Expr) *expr.Expr {
 func (r exprReader) object(n syntax.Node) *expr.Expr {
 	var keys []string
 	var values []*expr.Expr
-	for _, field := range operands(n.Field("body")) {
-		key, value := firstOperand(field).Text(), firstOperand(field)
+	for _, field := range n.Field("body").Operands() {
+		key, value := field.FirstOperand().Text(), field.FirstOperand()
 		if field.Kind() == "field_initializer" {
 			value = field.Field("value")
 		} else if field.Kind() == "base_field_initializer" {
@@ -297,9 +278,9 @@ func resultOf(e *expr.Expr) *expr.Expr {
 	return e
 }
 
-func (r exprReader) macro(at fact.Span, name string, tree syntax.Node) *expr.Expr {
+func (r exprReader) macro(at fact.Span, callee *expr.Expr, tree syntax.Node) *expr.Expr {
 	args := r.tokens(tree)
-	switch {
+	switch name := callee.Text; {
 	case name == "vec":
 		return r.New(expr.List, at, args...)
 	case name == "concat":
@@ -309,7 +290,7 @@ func (r exprReader) macro(at fact.Span, name string, tree syntax.Node) *expr.Exp
 	case name == "format" && len(args) > 0 && args[0].Op == expr.Text:
 		return r.format(at, args[0], args[1:])
 	}
-	return r.New(expr.Unknown, at)
+	return r.Call(at, callee, args)
 }
 
 func (r exprReader) format(at fact.Span, format *expr.Expr, args []*expr.Expr) *expr.Expr {
@@ -334,7 +315,7 @@ func (r exprReader) format(at fact.Span, format *expr.Expr, args []*expr.Expr) *
 func (r exprReader) tokens(tree syntax.Node) []*expr.Expr {
 	var args []*expr.Expr
 	var current *expr.Expr
-	key := ""
+	key, isCompound := "", false
 	for t := tree.FirstChild().Next(); t.Valid(); t = t.Next() {
 		at := t.Span()
 		if current != nil {
@@ -342,27 +323,52 @@ func (r exprReader) tokens(tree syntax.Node) []*expr.Expr {
 		}
 		switch joint := t.Prev().Text(); {
 		case t.Kind() == "," || !t.Next().Valid():
+			if current != nil && isCompound {
+				current = r.New(expr.Unknown, current.Span)
+			}
 			if current != nil && key != "" {
 				current = r.Object(current.Span, nil, []string{key}, []*expr.Expr{current})
 			}
 			if current != nil {
 				args = append(args, current)
 			}
-			current, key = nil, ""
+			current, key, isCompound = nil, "", false
 		case t.Text() == "=" && current != nil:
 			current, key = nil, current.Text
 		case !t.Named() || strings.HasSuffix(t.Kind(), "comment"):
 		case current == nil:
-			current = r.expr(t)
+			current = r.token(t)
 		case joint == "." || joint == "::":
 			current = r.Member(at, current, t.Text(), t.Start())
 		case t.Kind() == "token_tree" && joint == "!":
-			current = r.macro(at, current.Text, t)
-		case t.Kind() == "token_tree":
+			current = r.macro(at, current, t)
+		case t.Kind() == "token_tree" && t.Prev().Named() && t.FirstChild().Kind() == "(":
 			current = r.call(at, current, r.tokens(t))
 		default:
-			current = r.New(expr.Unknown, at)
+			// An operator or a keyword came before. What follows is read for its calls.
+			current, isCompound = r.token(t), true
 		}
 	}
 	return args
+}
+
+// token reads one token. The calls between brackets are read too.
+func (r exprReader) token(t syntax.Node) *expr.Expr {
+	if t.Kind() != "token_tree" {
+		return r.expr(t)
+	}
+	return r.New(expr.List, t.Span(), r.tokens(t)...)
+}
+
+// lastName returns the identifier that a path or a member ends in, or no node.
+func lastName(n syntax.Node) syntax.Node {
+	switch n.Kind() {
+	case "identifier":
+		return n
+	case "field_expression":
+		return n.Field("field")
+	case "generic_function":
+		return lastName(n.Field("function"))
+	}
+	return n.Field("name")
 }

@@ -1,71 +1,29 @@
 package typescript
 
 import (
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/expr"
-	"github.com/sextant-nav/sextant/internal/lang/typescript/project"
+	"github.com/sextant-nav/sextant/internal/lang/typescript/extract"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
 func (*language) ReadExprs(f *fact.File) *expr.File {
-	r := exprReader{expr.NewBuilder(f, true)}
-	text, grammar := f.Source, syntax.TSX
-	if project.IsEmbedded(f.Path) {
-		text, grammar = scriptsAlone(text), syntax.TypeScript
-	} else if slices.Contains([]string{".ts", ".mts", ".cts"}, path.Ext(f.Path)) {
-		grammar = syntax.TypeScript
-	}
-	if tree, err := syntax.Parse(grammar, text); err == nil { // else the file is a gap already
-		r.children(tree.Root())
+	r := exprReader{&expr.TreeReader{Builder: expr.NewBuilder(f, true)}}
+	r.Read = r.expr
+	root := extract.Parse(f)
+	r.Children(root)
+	for n := range root.Descendants() {
+		r.mark(n)
 	}
 	return r.Finish()
 }
 
-// scriptsAlone blanks what is outside a component's script elements.
-func scriptsAlone(text string) string {
-	var b strings.Builder
-	for {
-		_, tag, _ := strings.Cut(text, "<script")
-		_, body, _ := strings.Cut(tag, ">")
-		script, rest, found := strings.Cut(body, "</script")
-		if !found {
-			return b.String()
-		}
-		b.WriteString(strings.Repeat(" ", len(text)-len(body)) + script + ";       ")
-		text = rest
-	}
-}
-
-type exprReader struct{ *expr.Builder }
-
-// operands returns a node's named children, without comments.
-func operands(n syntax.Node) []syntax.Node {
-	return slices.DeleteFunc(slices.Collect(n.NamedChildren()), func(c syntax.Node) bool { return c.Kind() == "comment" })
-}
-
-func firstOperand(n syntax.Node) syntax.Node { return append(operands(n), syntax.Node{})[0] }
+type exprReader struct{ *expr.TreeReader }
 
 func unquoted(n syntax.Node) string { return strings.Trim(n.Text(), "'\"`") }
-
-func (r exprReader) children(n syntax.Node) []*expr.Expr {
-	var values []*expr.Expr
-	for _, child := range operands(n) {
-		values = append(values, r.expr(child))
-	}
-	return values
-}
-
-// optional is like expr, but gives nil for no node.
-func (r exprReader) optional(n syntax.Node) *expr.Expr {
-	if !n.Valid() {
-		return nil
-	}
-	return r.expr(n)
-}
 
 // expr reads any node. A statement's value is unknown.
 func (r exprReader) expr(n syntax.Node) *expr.Expr {
@@ -88,12 +46,12 @@ func (r exprReader) expr(n syntax.Node) *expr.Expr {
 		}
 	case "parenthesized_expression", "await_expression", "as_expression", "satisfies_expression", "non_null_expression",
 		"spread_element", "type_annotation", "union_type", "decorator":
-		return r.expr(firstOperand(n))
+		return r.expr(n.FirstOperand())
 	case "generic_type":
 		if name := n.Field("name"); name.Text() != "Promise" {
 			return r.expr(name)
 		}
-		return r.expr(firstOperand(n.Field("type_arguments")))
+		return r.expr(n.Field("type_arguments").FirstOperand())
 	case "binary_expression":
 		left, right := r.expr(n.Field("left")), r.expr(n.Field("right"))
 		switch n.Field("operator").Kind() {
@@ -106,7 +64,7 @@ func (r exprReader) expr(n syntax.Node) *expr.Expr {
 		r.expr(n.Field("condition"))
 		return r.New(expr.Either, at, r.expr(n.Field("consequence")), r.expr(n.Field("alternative")))
 	case "array":
-		return r.New(expr.List, at, r.children(n)...)
+		return r.New(expr.List, at, r.Children(n)...)
 	case "object", "enum_body":
 		return r.object(n)
 	case "call_expression":
@@ -135,13 +93,13 @@ func (r exprReader) statement(n syntax.Node) {
 	case "export_statement":
 		r.exports(n)
 	case "variable_declarator":
-		r.bind(name, r.optional(n.Field("type")), r.optional(n.Field("value")))
+		r.bind(name, r.Optional(n.Field("type")), r.Optional(n.Field("value")))
 	case "enum_declaration":
 		r.bind(name, nil, r.expr(n.Field("body")))
 	case "type_alias_declaration":
 		r.bind(name, nil, r.expr(n.Field("value")))
 	case "return_statement":
-		r.Return(r.expr(firstOperand(n)))
+		r.Return(r.expr(n.FirstOperand()))
 	case "for_in_statement":
 		item := r.Element(n.Field("left").Span(), r.expr(n.Field("right")))
 		r.Block(func() {
@@ -149,9 +107,9 @@ func (r exprReader) statement(n syntax.Node) {
 			r.expr(n.Field("body"))
 		})
 	case "statement_block", "for_statement", "if_statement", "switch_case":
-		r.Block(func() { r.children(n) })
+		r.Block(func() { r.Children(n) })
 	default:
-		r.children(n)
+		r.Children(n)
 	}
 }
 
@@ -165,7 +123,7 @@ func (r exprReader) template(n syntax.Node) *expr.Expr {
 	for part := range n.NamedChildren() {
 		if part.Kind() == "template_substitution" {
 			textUpTo(part.Start())
-			joined.Args, from = append(joined.Args, r.expr(firstOperand(part))), part.End()
+			joined.Args, from = append(joined.Args, r.expr(part.FirstOperand())), part.End()
 		}
 	}
 	textUpTo(n.End() - 1)
@@ -175,12 +133,12 @@ func (r exprReader) template(n syntax.Node) *expr.Expr {
 func (r exprReader) object(n syntax.Node) *expr.Expr {
 	var keys []string
 	var values []*expr.Expr
-	for _, item := range operands(n) {
+	for _, item := range n.Operands() {
 		var name syntax.Node
 		var value *expr.Expr
 		switch item.Kind() {
 		case "pair", "enum_assignment":
-			name, value = firstOperand(item), r.expr(item.Field("value"))
+			name, value = item.FirstOperand(), r.expr(item.Field("value"))
 			if value.Op == expr.Function {
 				value.Func.Name, value.Func.At = unquoted(name), name.Start()
 			}
@@ -205,9 +163,13 @@ var transparent = []string{"bind", "toString", "trim", "replace", "toUpperCase",
 
 func (r exprReader) call(n, function syntax.Node) *expr.Expr {
 	if function.Text() == "require" || function.Kind() == "import" {
-		return r.Import(n.Span(), unquoted(firstOperand(n.Field("arguments"))), "")
+		return r.Import(n.Span(), unquoted(n.Field("arguments").FirstOperand()), "")
 	}
-	callee, args := r.expr(function), r.children(n.Field("arguments"))
+	callee, given := r.expr(function), n.Field("arguments")
+	if given.Kind() == "template_string" {
+		return r.Call(n.Span(), callee, []*expr.Expr{r.template(given)})
+	}
+	args := r.Children(given)
 	if callee.Op == expr.Member && slices.Contains(transparent, callee.Text) {
 		return callee.X
 	}
@@ -247,13 +209,13 @@ func (r exprReader) bind(pattern syntax.Node, typ, value *expr.Expr) {
 		}
 		r.bind(pattern.Field("left"), typ, value)
 	case "rest_pattern":
-		r.bind(firstOperand(pattern), nil, value)
+		r.bind(pattern.FirstOperand(), nil, value)
 	case "array_pattern":
-		for _, item := range operands(pattern) {
+		for _, item := range pattern.Operands() {
 			r.bind(item, nil, nil)
 		}
 	case "object_pattern":
-		for _, item := range operands(pattern) {
+		for _, item := range pattern.Operands() {
 			key, inner, part := item, item, value
 			if item.Kind() == "pair_pattern" {
 				key, inner = item.Field("key"), item.Field("value")
@@ -281,15 +243,15 @@ func (r exprReader) function(n, name syntax.Node, self *expr.Expr) *expr.Expr {
 			f.Class = self.Class
 			r.Receiver("this", self)
 		}
-		f.Result = r.optional(n.Field("return_type"))
+		f.Result = r.Optional(n.Field("return_type"))
 		if only := n.Field("parameter"); only.Valid() {
 			r.Param(only.Text(), only.Start(), nil)
 		}
-		for _, p := range operands(n.Field("parameters")) {
+		for _, p := range n.Field("parameters").Operands() {
 			r.parameter(p, self)
 		}
 		if body := n.Field("body"); body.Kind() == "statement_block" {
-			r.children(body)
+			r.Children(body)
 		} else {
 			r.Return(r.expr(body))
 		}
@@ -298,7 +260,7 @@ func (r exprReader) function(n, name syntax.Node, self *expr.Expr) *expr.Expr {
 
 func (r exprReader) parameter(p syntax.Node, self *expr.Expr) {
 	pattern := p.Field("pattern")
-	v := r.Param(pattern.Text(), pattern.Start(), r.optional(p.Field("type")))
+	v := r.Param(pattern.Text(), pattern.Start(), r.Optional(p.Field("type")))
 	if otherwise := p.Field("value"); otherwise.Valid() {
 		v.Writes = []expr.Write{{Value: r.expr(otherwise)}}
 	}
@@ -328,7 +290,7 @@ func (r exprReader) class(n syntax.Node) *expr.Expr {
 		class.Bases = []*expr.Expr{r.expr(base)}
 	}
 	var decorators []*expr.Expr
-	for _, m := range operands(n.Field("body")) {
+	for _, m := range n.Field("body").Operands() {
 		name := m.Field("name")
 		var value *expr.Expr
 		switch m.Kind() {
@@ -343,7 +305,7 @@ func (r exprReader) class(n syntax.Node) *expr.Expr {
 			// An initial value is read as a method's result, so that it has a "this".
 			r.Function(m.Span(), "", m.Start(), func(*expr.Func) {
 				r.Receiver("this", self)
-				value = r.optional(m.Field("value"))
+				value = r.Optional(m.Field("value"))
 			})
 		}
 		if value != nil && value.Op == expr.Function {
@@ -351,7 +313,7 @@ func (r exprReader) class(n syntax.Node) *expr.Expr {
 			r.Annotate(value.Func, append(decorators, r.decorators(m)...))
 		}
 		if decorators = nil; name.Valid() {
-			class.Members[name.Text()] = r.Field(name.Text(), name.Start(), r.optional(m.Field("type")), value)
+			class.Members[name.Text()] = r.Field(name.Text(), name.Start(), r.Optional(m.Field("type")), value)
 		}
 	}
 	return self
@@ -366,14 +328,14 @@ func (r exprReader) imports(n syntax.Node) {
 		module = unquoted(clause.Field("source"))
 		declare(clause.Child("identifier"), "")
 	}
-	for _, part := range operands(n.Child("import_clause")) {
+	for _, part := range n.Child("import_clause").Operands() {
 		switch part.Kind() {
 		case "identifier":
 			declare(part, expr.Default)
 		case "namespace_import":
 			declare(part.Child("identifier"), "")
 		default:
-			for _, specifier := range operands(part) {
+			for _, specifier := range part.Operands() {
 				declare(localName(specifier), unquoted(specifier.Field("name")))
 			}
 		}
@@ -392,23 +354,23 @@ func (r exprReader) exports(n syntax.Node) {
 	source, declaration := n.Field("source"), n.Field("declaration")
 	switch {
 	case n.Child("default").Valid() || n.Child("=").Valid():
-		parts := operands(n)
+		parts := n.Operands()
 		if len(parts) > 0 {
 			r.Exports[expr.Default] = r.expr(parts[len(parts)-1])
 		}
 	case declaration.Valid():
 		r.expr(declaration)
-		for _, d := range append(operands(declaration), declaration) {
+		for _, d := range append(declaration.Operands(), declaration) {
 			if name := d.Field("name"); name.Valid() {
 				r.Exports[name.Text()] = r.Name(name.Span(), name.Text())
 			}
 		}
 	case n.Child("namespace_export").Valid():
-		r.Exports[firstOperand(n.Child("namespace_export")).Text()] = r.Import(n.Span(), unquoted(source), "")
+		r.Exports[n.Child("namespace_export").FirstOperand().Text()] = r.Import(n.Span(), unquoted(source), "")
 	case !n.Child("export_clause").Valid():
 		r.Passed = append(r.Passed, r.Import(n.Span(), unquoted(source), ""))
 	}
-	for _, specifier := range operands(n.Child("export_clause")) {
+	for _, specifier := range n.Child("export_clause").Operands() {
 		name := specifier.Field("name")
 		if source.Valid() {
 			r.Exports[localName(specifier).Text()] = r.Import(name.Span(), unquoted(source), name.Text())

@@ -7,28 +7,31 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/expr"
 )
 
 // Reader reads the code of files, each once. It is not safe for concurrent use.
 type Reader struct {
 	facts    lang.Facts
 	language func(name string) lang.Language
-	read     map[string]*lang.Code
+	read     map[string]*expr.File
+	files    map[*expr.File]*fact.File
 }
 
 // NewReader returns a reader that finds a file's language with the given function.
 func NewReader(facts lang.Facts, language func(name string) lang.Language) *Reader {
-	return &Reader{facts, language, map[string]*lang.Code{}}
+	return &Reader{facts, language, map[string]*expr.File{}, map[*expr.File]*fact.File{}}
 }
 
-// Code returns a file's code. It is empty if the language is no [lang.CodeReader].
-func (r *Reader) Code(f *fact.File) *lang.Code {
+// Code returns a file's expressions. It has none if the language is no [expr.Reader].
+func (r *Reader) Code(f *fact.File) *expr.File {
 	if r.read[f.Path] == nil {
-		if reader, ok := r.language(f.Language).(lang.CodeReader); ok {
-			r.read[f.Path] = reader.ReadCode(f)
+		if reader, ok := r.language(f.Language).(expr.Reader); ok {
+			r.read[f.Path] = reader.ReadExprs(f)
 		} else {
-			r.read[f.Path] = lang.NewCode()
+			r.read[f.Path] = &expr.File{}
 		}
+		r.files[r.read[f.Path]] = f
 	}
 	return r.read[f.Path]
 }
@@ -36,143 +39,140 @@ func (r *Reader) Code(f *fact.File) *lang.Code {
 // mostHops bounds the names and calls through which a value is followed.
 const mostHops = 5
 
-var (
-	pathPattern = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(?:(?:\.|::)[\pL_$][\pL\pN_$]*)*$`)
-	sqlPattern  = regexp.MustCompile(`(?is)^[\s(]*(?:--[^\n]*\n\s*)*(?:select|insert|update|delete|with|create|alter|drop|replace|merge|pragma|begin|commit|rollback|truncate|vacuum|analyze|explain|call|set|show)\b`)
-)
+var sqlPattern = regexp.MustCompile(`(?is)^[\s(]*(?:--[^\n]*\n\s*)*(?:select|insert|update|delete|with|create|alter|drop|replace|merge|pragma|begin|commit|rollback|truncate|vacuum|analyze|explain|call|set|show)\b`)
 
 // The functions whose result follows from their arguments, by name.
 var (
 	// formatters return about their first argument.
 	formatters = []string{"Sprintf", "format", "from", "Rebind", "sql"}
-	// converters return their receiver in another type.
-	converters = []string{"to_string", "to_owned", "as_str", "as_ref", "into", "clone", "trim"}
 	// joiners put slashes between their arguments.
 	joiners = []string{"filepath.Join", "path.Join", "url.JoinPath", "path.join", "path.resolve", "join", "Path::new"}
 	// asides take texts that say nothing of the effect in whose chain they are.
 	asides = []string{"expect", "context", "header", "bind", "env"}
 )
 
-// expression is a span of a file, and the hops that are left to follow it.
-type expression struct {
-	file *fact.File
-	fact.Span
-	hops int
-}
-
-func (e expression) at(span fact.Span) expression { return expression{e.file, span, e.hops} }
-
-// Text returns the string that an expression is, as far as that is constant: a
+// text returns the string that an expression is, as far as that is constant: a
 // literal, also through constants, local variables and formatting. A part that is
 // not constant stands in braces: "{base}/items". A variable counts as what it was
 // last given above its use, whatever branch that is in.
-func (r *Reader) Text(f *fact.File, span fact.Span) (string, bool) {
-	return r.text(expression{f, span, mostHops})
-}
-
-func (r *Reader) text(e expression) (string, bool) {
-	code := r.Code(e.file)
-	if text, ok := code.Texts[e.Span]; ok {
-		return text, true
-	}
-	if parts := code.Parts[e.Span]; len(parts) > 0 && !e.Empty() {
-		return r.join(e, parts, "")
-	}
-	if call := code.CallOf(e.Span); call != nil {
-		switch name := e.file.Text(call.Name); {
-		case len(call.Args) > 0 && slices.Contains(formatters, name):
-			return r.text(e.at(call.Args[0]))
-		case slices.Contains(converters, name):
-			return r.text(e.at(call.Receiver))
-		case !call.Name.Empty() && slices.Contains(joiners, e.file.Source[call.Start:call.Name.End]):
-			return r.join(e, call.Args, "/")
+func (r *Reader) text(e *expr.Expr, hops int) (string, bool) {
+	switch e.Op {
+	case expr.Text:
+		return strings.ReplaceAll(e.Text, "\\\n", ""), true
+	case expr.Concat:
+		return r.join(e.Args, "", hops)
+	case expr.Call:
+		switch {
+		case len(e.Args) > 0 && slices.Contains(formatters, e.X.Text):
+			return r.text(e.Args[0], hops)
+		case e.X.Text == "trim" && e.X.Op == expr.Member:
+			return r.text(e.X.X, hops)
+		case slices.Contains(joiners, e.X.Source()):
+			return r.join(e.Args, "/", hops)
 		}
 	}
-	value, suffix, ok := r.follow(e)
-	if ok {
-		text, ok := r.text(value)
+	value, suffix := r.follow(e)
+	if value != nil && hops > 0 {
+		text, ok := r.text(value, hops-1)
 		return text + suffix, ok
 	}
 	return suffix, suffix != ""
 }
 
-func (r *Reader) join(e expression, parts []fact.Span, separator string) (string, bool) {
+func (r *Reader) join(parts []*expr.Expr, separator string, hops int) (string, bool) {
 	texts, isKnown := make([]string, len(parts)), false
 	for i, part := range parts {
-		text, ok := r.text(e.at(part))
-		if texts[i], isKnown = text, isKnown || ok; !ok {
-			texts[i] = "{" + e.file.Text(part) + "}"
+		text, ok := r.text(part, hops)
+		if texts[i], isKnown = text, isKnown || ok; ok {
+			continue
+		}
+		if texts[i] = "{" + part.Source() + "}"; strings.HasSuffix(part.File.Source[:part.Start], "${") {
+			texts[i] = "$" + texts[i]
 		}
 	}
 	return strings.Join(texts, separator), isKnown
 }
 
-// follow returns the value of the constant or local variable that an expression
-// names, and a mark for what is appended to it. For a dependency's constant it
-// returns only the text, if its name gives that away.
-func (r *Reader) follow(e expression) (value expression, suffix string, ok bool) {
-	f := e.file
-	if e.hops == 0 || !pathPattern.MatchString(f.Text(e.Span)) {
-		return e, "", false
+// follow returns the value of the constant or variable that an expression names, or
+// nil, and a mark for what is appended to it. For a dependency's constant it returns
+// only the text, if its name gives that away.
+func (r *Reader) follow(e *expr.Expr) (value *expr.Expr, suffix string) {
+	if e.Op == expr.Name && e.Var != nil && e.Imported() == nil {
+		return lastWrite(e.Var, e)
 	}
-	if from, to := f.SitesIn(e.Span); from < to && f.Sites[to-1].End == e.End {
-		for _, t := range r.facts.Meaning(f, &f.Sites[to-1]).Targets {
-			if method, ok := strings.CutPrefix(string(t.ID), "go net/http Method"); ok {
-				return e, strings.ToUpper(method), false
+	if e.Op != expr.Name && e.Op != expr.Member {
+		return nil, ""
+	}
+	for _, store := range slices.Backward(e.File.Stores[e.Text]) {
+		if e.Op == expr.Member && store.Value.In == e.In && store.Value.End <= e.Start && store.Object.Source() == e.X.Source() {
+			return store.Value, ""
+		}
+	}
+	f := r.files[e.File]
+	from, to := f.SitesIn(fact.NewSpan(e.At, max(e.At, e.End)))
+	if from == to {
+		return nil, ""
+	}
+	for _, t := range r.facts.Meaning(f, &f.Sites[from]).Targets {
+		if method, ok := strings.CutPrefix(string(t.ID), "go net/http Method"); ok {
+			return nil, strings.ToUpper(method)
+		}
+		if sym := r.facts.Symbol(t.ID); sym.File != nil {
+			if v := r.Code(sym.File).Declared[sym.NameSpan.Start]; v != nil {
+				return lastWrite(v, nil)
 			}
-			if sym := r.facts.Symbol(t.ID); sym.File != nil {
-				for _, b := range r.Code(sym.File).Bindings {
-					if b.Name == sym.NameSpan {
-						return expression{sym.File, b.Value, e.hops - 1}, "", true
-					}
-				}
-			}
 		}
 	}
-	function := lang.DeclOf(f, f.Owner(e.Start)).Span
-	for _, b := range slices.Backward(r.Code(f).Bindings) {
-		if b.Value.End > e.Start || !function.Covers(b.Name) || f.Text(b.Name) != f.Text(e.Span) {
-			continue
+	return nil, ""
+}
+
+// lastWrite returns what a variable was last given in the function of a use and
+// above it, or else where it is declared. A parameter's default does not count.
+func lastWrite(v *expr.Var, use *expr.Expr) (value *expr.Expr, suffix string) {
+	for _, w := range slices.Backward(v.Writes) {
+		switch {
+		case w.From == 0 && v.Param != expr.NoParam:
+		case w.From > 0 && (use == nil || w.From > use.Start || w.Value.In != use.In && w.Value.In != v.In):
+		case w.Value.Op == expr.Concat && len(w.Value.Args) > 0 && w.Value.Args[0].Var == v:
+			suffix = " …"
+		default:
+			return w.Value, suffix
 		}
-		if !b.Appends {
-			return expression{f, b.Value, e.hops - 1}, suffix, true
-		}
-		suffix = " …"
 	}
-	return e, "", false
+	return nil, ""
 }
 
 // constants returns the texts that went into an expression: through lists, and
 // through the receivers and arguments of the calls that built it.
-func (r *Reader) constants(e expression) []string {
-	if text, ok := r.text(e); ok {
+func (r *Reader) constants(e *expr.Expr, hops int) []string {
+	if text, ok := r.text(e, hops); ok {
 		return []string{text}
 	}
-	code := r.Code(e.file)
-	inside := slices.Concat(code.Lists[e.Span], code.Parts[e.Span])
-	if call := code.CallOf(e.Span); call != nil {
-		return r.ofCall(e, call)
-	} else if value, _, ok := r.follow(e); ok {
-		return r.constants(value)
-	}
 	var texts []string
-	for _, item := range inside {
-		if !e.Empty() {
-			texts = append(texts, r.constants(e.at(item))...)
+	switch e.Op {
+	case expr.Call:
+		return r.ofCall(e, hops)
+	case expr.List, expr.Object, expr.Concat:
+		for _, item := range e.Args {
+			texts = append(texts, r.constants(item, hops)...)
+		}
+	default:
+		if value, _ := r.follow(e); value != nil && hops > 0 {
+			return r.constants(value, hops-1)
 		}
 	}
 	return texts
 }
 
-func (r *Reader) ofCall(e expression, call *lang.Call) []string {
+func (r *Reader) ofCall(call *expr.Expr, hops int) []string {
 	var texts []string
 	// A receiver that is a variable was set up elsewhere: for all its calls, not this one.
-	if !pathPattern.MatchString(e.file.Text(call.Receiver)) {
-		texts = r.constants(e.at(call.Receiver))
+	if callee := call.X; callee.Op == expr.Member && callee.X.Op != expr.Name && callee.X.Op != expr.Member {
+		texts = r.constants(callee.X, hops)
 	}
 	for _, arg := range call.Args {
-		if !slices.Contains(asides, e.file.Text(call.Name)) {
-			texts = append(texts, r.constants(e.at(arg))...)
+		if !slices.Contains(asides, call.X.Text) {
+			texts = append(texts, r.constants(arg, hops)...)
 		}
 	}
 	return texts
@@ -185,7 +185,7 @@ func (r *Reader) Detail(kind Kind, use lang.Use) string {
 	if call == nil {
 		return ""
 	}
-	texts := r.ofCall(expression{use.File, call.Span, mostHops}, call)
+	texts := r.ofCall(call, mostHops)
 	switch i := slices.IndexFunc(texts, IsSQL); {
 	case kind == DB && i >= 0:
 		texts = texts[i : i+1]
@@ -195,7 +195,7 @@ func (r *Reader) Detail(kind Kind, use lang.Use) string {
 	case kind == File:
 		// What follows the path is content or options, and so is what an open file is given.
 		if texts = nil; len(call.Args) > 0 && use.Name != "WriteString" {
-			if path, ok := r.Text(use.File, call.Args[0]); ok {
+			if path, ok := r.text(call.Args[0], mostHops); ok {
 				return path
 			}
 		}
