@@ -2,8 +2,9 @@ package wire
 
 import (
 	"cmp"
-	_ "embed"
+	"embed"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +15,8 @@ import (
 	"github.com/sextant-nav/sextant/internal/config"
 )
 
-//go:embed libraries.toml
-var table []byte
+//go:embed libraries/*.toml
+var tables embed.FS
 
 // library is a row of the table, with its calls parsed.
 type library struct {
@@ -60,11 +61,20 @@ var (
 )
 
 var builtIn = sync.OnceValues(func() ([]*library, error) {
-	var file struct{ Libraries []config.Library }
-	if err := toml.Unmarshal(table, &file); err != nil {
+	names, err := fs.Glob(tables, "libraries/*.toml")
+	if err != nil {
 		return nil, err
 	}
-	return parseLibraries(file.Libraries)
+	var rows []config.Library
+	for _, name := range names {
+		var file struct{ Libraries []config.Library }
+		table, err := tables.ReadFile(name)
+		if err = cmp.Or(err, toml.Unmarshal(table, &file)); err != nil {
+			return nil, fmt.Errorf("reading %s: %w", name, err)
+		}
+		rows = append(rows, file.Libraries...)
+	}
+	return parseLibraries(rows)
 })
 
 func parseLibraries(rows []config.Library) ([]*library, error) {

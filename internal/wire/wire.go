@@ -3,7 +3,7 @@
 //
 // A call is a library's because the compiler resolves it to that library or, where
 // no compiler does, because its receiver comes from an import of it. What the call
-// does is a row of libraries.toml. Its paths, URLs and topics are worked out by
+// does is a row in libraries/. Its paths, URLs and topics are worked out by
 // following values backwards through variables, fields and functions; where one
 // depends on a parameter, the call is read again for each caller.
 //
