@@ -143,6 +143,8 @@ const (
 
 // Gap is a place of which an answer cannot be sure.
 type Gap struct {
+	// Repo is set in an answer from several repositories.
+	Repo string `json:"repo,omitempty"`
 	Path string `json:"path"`
 	// Reason names the cause and the remedy.
 	Reason string `json:"reason"`

@@ -57,6 +57,46 @@ func Do(ctx context.Context, root string, request tool.Request, ask Asker) tool.
 		}
 		g.repositories = append(g.repositories, repository{name, root})
 	}
+	return g.do(ctx)
+}
+
+// Repository is one of those that are asked.
+type Repository struct {
+	// Name is unique in a group. Commit is empty for a working tree.
+	Name, Commit string
+	// Digest, if set, spares the repository the questions on which it cannot bear.
+	Digest *Digest
+	// Unavailable says why it cannot be asked. That is a gap of every answer.
+	Unavailable string
+	// Ask answers a request, hidden operations too.
+	Ask func(context.Context, tool.Request) tool.Response
+}
+
+// Group is repositories that are asked as one.
+type Group struct {
+	Repositories []Repository
+	// Parallel bounds how many are asked at once; 0 is two for each core.
+	Parallel int
+}
+
+// Do answers a request for one of the [Operations].
+func (all Group) Do(ctx context.Context, request tool.Request) tool.Response {
+	g := &group{request: request, ask: func(ctx context.Context, name string, request tool.Request) tool.Response {
+		return all.Repositories[slices.IndexFunc(all.Repositories, func(r Repository) bool { return r.Name == name })].Ask(ctx, request)
+	}}
+	for _, r := range all.Repositories {
+		if r.Unavailable == "" {
+			g.repositories = append(g.repositories, repository{r.Name, r.Name})
+		}
+	}
+	if len(g.repositories) == 0 || !slices.Contains(Operations, request.Op) {
+		return tool.Failure(tool.Usagef("name a repository"))
+	}
+	return g.do(ctx)
+}
+
+func (g *group) do(ctx context.Context) tool.Response {
+	request := g.request
 	switch request.Op {
 	case "callers", "refs":
 		return g.uses(ctx)

@@ -39,6 +39,9 @@ type Header struct {
 	Projects []Project `json:"projects"`
 	// Manifests holds the hash of each manifest, by path.
 	Manifests map[string]string `json:"manifests,omitempty"`
+	// Texts holds the content of the manifests that people write, by path, for
+	// those who read the bundle without a checkout.
+	Texts map[string]string `json:"texts,omitempty"`
 	// Ignored holds what resolution read under the root besides the tree's files,
 	// by path: the hash of a generated source, or "folder" for installed dependencies.
 	Ignored map[string]string `json:"ignored,omitempty"`

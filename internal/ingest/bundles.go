@@ -11,6 +11,7 @@ import (
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/bundle"
+	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/lang"
 )
 
@@ -22,7 +23,7 @@ func (e *Engine) Pack(commit string, only func(*index.Entry) bool) (*bundle.Bund
 	snapshot := e.Store.Snapshot()
 	defer snapshot.Close()
 	b := &bundle.Bundle{Header: bundle.Header{Commit: commit, Manifests: maps.Clone(e.manifests)}}
-	b.Ignored = map[string]string{}
+	b.Ignored, b.Texts = map[string]string{}, e.manifestTexts()
 	e.eachIgnored(func(_ *language, _ watch, path, summary string) { b.Ignored[path] = summary })
 	included := map[bundle.Project]bool{}
 	for _, entry := range snapshot.Entries() {
@@ -51,6 +52,23 @@ func (e *Engine) Pack(commit string, only func(*index.Entry) bool) (*bundle.Bund
 		return cmp.Or(cmp.Compare(a.Language, b.Language), cmp.Compare(a.Root, b.Root))
 	})
 	return b, nil
+}
+
+// manifestTexts leaves out lock files, which are large, and hidden folders, where
+// tools keep credentials.
+func (e *Engine) manifestTexts() map[string]string {
+	const largest = 256 << 10
+	texts := map[string]string{}
+	for path := range e.manifests {
+		isLock := slices.ContainsFunc([]string{".lock", ".sum", "-lock.json", "-lock.yaml"}, func(end string) bool { return strings.HasSuffix(path, end) })
+		if isLock || strings.Contains("/"+path, "/.") {
+			continue
+		}
+		if data, err := e.Tree.Read(path); err == nil && len(data) <= largest {
+			texts[path] = string(config.DecodeText(data))
+		}
+	}
+	return texts
 }
 
 // eachIgnored visits the watched sources and folders that exist under the root,

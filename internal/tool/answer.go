@@ -13,6 +13,8 @@ import (
 
 // Symbol is a symbol in an answer. A dependency's has no path or line.
 type Symbol struct {
+	// Repo is set in an answer from several repositories, as it is for sites and matches.
+	Repo      string    `json:"repo,omitempty"`
 	ID        fact.ID   `json:"id"`
 	Name      string    `json:"name"`
 	Kind      fact.Kind `json:"kind"`
@@ -91,7 +93,7 @@ func (e *Envelope) gapLines() string {
 		if paths[gap.Reason] == nil {
 			reasons = append(reasons, gap.Reason)
 		}
-		paths[gap.Reason] = append(paths[gap.Reason], gap.Path)
+		paths[gap.Reason] = append(paths[gap.Reason], inRepo(gap.Repo, gap.Path))
 	}
 	var b strings.Builder
 	for i, reason := range reasons {
@@ -102,6 +104,14 @@ func (e *Envelope) gapLines() string {
 		fmt.Fprintf(&b, "gap: %s: %s\n", firstOf(paths[reason], mostPaths), shorten(reason, longestReason))
 	}
 	return b.String()
+}
+
+// inRepo puts a repository's name, if there is one, before a text.
+func inRepo(repo, text string) string {
+	if repo == "" {
+		return text
+	}
+	return strings.TrimSpace("[" + repo + "] " + text)
 }
 
 // firstOf lists the first few items, and counts the rest.

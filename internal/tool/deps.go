@@ -76,11 +76,12 @@ var depsOp = &Op{
 
 // imports reads the import graph, and makes gaps of what it lacks.
 func (c *Call) imports(g *query.Graph) *architecture.Imports {
-	im := architecture.ReadImports(c.repository(g))
+	repo := c.repository(g)
+	im := architecture.ReadImports(repo)
 	for _, gap := range im.Gaps {
 		g.Doubt(gap)
 	}
-	if c.Engine == nil {
+	if repo.Tree == nil {
 		g.Doubt(fact.Gap{Reason: "the index holds no manifests, so versions and import aliases are unknown; ask in a checkout"})
 	}
 	return im

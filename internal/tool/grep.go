@@ -30,6 +30,7 @@ type Matches struct {
 
 // Match is a line that matches, with the columns of its first match.
 type Match struct {
+	Repo      string `json:"repo,omitempty"`
 	Path      string `json:"path"`
 	Line      int    `json:"line"`
 	Column    int    `json:"column"`

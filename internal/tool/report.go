@@ -137,11 +137,10 @@ func linesOf(text string) []string {
 
 // repository returns what a language may read of the call's target.
 func (c *Call) repository(g *query.Graph) lang.Repository {
-	repo := lang.Repository{Stored: g.Stored}
-	if c.Engine != nil {
-		repo.Tree = c.Engine.Tree
+	if c.Engine == nil {
+		return lang.WithoutCheckout(g.Stored)
 	}
-	return repo
+	return lang.Repository{Stored: g.Stored, Tree: c.Engine.Tree}
 }
 
 // refuseCursor is for answers that are summed up and have no pages.

@@ -19,6 +19,7 @@ const (
 
 // Site is a site in an answer.
 type Site struct {
+	Repo      string     `json:"repo,omitempty"`
 	Path      string     `json:"path"`
 	Line      int        `json:"line"`
 	Column    int        `json:"column"`
@@ -34,6 +35,8 @@ type Site struct {
 	// Symbol is what the site calls, where that is not the symbol asked about.
 	Symbol *Symbol `json:"symbol,omitempty"`
 	Depth  int     `json:"depth"`
+	// Requires is the dependency by which the site's repository has a symbol of another.
+	Requires *lang.Requirement `json:"requires,omitempty"`
 }
 
 func siteOf(hit query.Hit, subject lang.Symbol) Site {
