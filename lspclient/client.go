@@ -63,6 +63,9 @@ type Config struct {
 	Settings map[string]any
 	// Experimental is sent as the experimental client capabilities.
 	Experimental any
+	// PullsDiagnostics tells the server that the client asks for diagnostics when
+	// it wants them, which stops some from checking every open file.
+	PullsDiagnostics bool
 	// Loading, if set, sees every notification in order, and moves the state.
 	// It must not call the client, and params is valid only until it returns.
 	Loading func(method string, params json.RawMessage, s *State)

@@ -31,6 +31,9 @@ func (c *Client) initialize(ctx context.Context) error {
 			"references":     object{},
 		},
 	}
+	if c.config.PullsDiagnostics {
+		capabilities["textDocument"].(object)["diagnostic"] = object{"dynamicRegistration": true}
+	}
 	if c.config.Experimental != nil {
 		capabilities["experimental"] = c.config.Experimental
 	}

@@ -10,6 +10,7 @@ import (
 
 	sitter "github.com/smacker/go-tree-sitter"
 	"github.com/smacker/go-tree-sitter/javascript"
+	"github.com/smacker/go-tree-sitter/python"
 	"github.com/smacker/go-tree-sitter/rust"
 	"github.com/smacker/go-tree-sitter/typescript/tsx"
 	"github.com/smacker/go-tree-sitter/typescript/typescript"
@@ -18,6 +19,7 @@ import (
 // The grammars. Each is loaded when first used.
 var (
 	JavaScript = newGrammar(javascript.GetLanguage)
+	Python     = newGrammar(python.GetLanguage)
 	Rust       = newGrammar(rust.GetLanguage)
 	TSX        = newGrammar(tsx.GetLanguage)
 	TypeScript = newGrammar(typescript.GetLanguage)
