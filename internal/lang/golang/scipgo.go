@@ -1,13 +1,12 @@
 package golang
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,7 +39,7 @@ func (l *layout) Indexers(files []*fact.File) []lang.Indexer {
 		}
 		indexers = append(indexers, lang.Indexer{
 			Name: scipGo.Name, Root: root.Dir, Files: files,
-			Cheaper: func(ctx context.Context) bool { return l.worthIndexing(ctx, root, files) },
+			Cheaper: func(context.Context) bool { return worthIndexing(root, files) },
 			Run:     func(ctx context.Context, output string) error { return l.runIndexer(ctx, root, output) },
 		})
 	}
@@ -64,22 +63,31 @@ func (l *layout) runIndexer(ctx context.Context, root *modules.Root, output stri
 		args = append(args, filepath.Join(l.tree.Root(), m.Dir, "..."))
 	}
 	cmd := root.Command(ctx, root.Env().Build, program.Path, args...)
-	if err := l.tieGoCommand(cmd, filepath.Dir(output)); err != nil {
+	// Most of what it allocates stays in use, so collecting less often saves a third of its time for little memory.
+	cmd.Env = append(cmd.Env, "GOGC=400")
+	if err := l.wrapGoCommand(cmd, filepath.Dir(output)); err != nil {
 		return fmt.Errorf("preparing to run %s: %w", scipGo.Name, err)
 	}
 	return lang.RunTool(scipGo.Name, cmd)
 }
 
-// tiedGo runs the go command, and ends its process group if its parent goes first.
+// tiedGo runs the go command with [cachedOnly], and ends its process group if its parent goes
+// first: scip-go gives it a group of its own, which could go on downloading after scip-go was killed.
 const tiedGo = `#!/bin/sh
 (while kill -0 $$; do kill -0 $PPID || kill -s TERM -- -$$; sleep 0.2; done) </dev/null >/dev/null 2>&1 &
-exec "$SEXTANT_GO" "$@"
+GOFLAGS="$GOFLAGS -toolexec=cached-only" exec "$SEXTANT_GO" "$@"
 `
 
-// tieGoCommand has cmd find [tiedGo] as "go". scip-go gives the go command a
-// process group of its own, which would go on compiling for minutes after
-// scip-go was killed.
-func (l *layout) tieGoCommand(cmd *exec.Cmd, dir string) error {
+// cachedOnly refuses to compile. scip-go then takes the types of packages from Go's build cache
+// where they are in it, and checks the others' declarations from source, as it does for a package
+// that does not compile. That takes a tenth of the time of compiling them.
+const cachedOnly = `#!/bin/sh
+case ${1##*/} in compile | asm | cgo) [ "$2" = -V=full ] || exit 1 ;; esac
+exec "$@"
+`
+
+// wrapGoCommand has cmd find [tiedGo] as "go".
+func (l *layout) wrapGoCommand(cmd *exec.Cmd, dir string) error {
 	goPath, err := l.host.Tools.LookPath("go")
 	if err != nil {
 		return err
@@ -91,86 +99,19 @@ func (l *layout) tieGoCommand(cmd *exec.Cmd, dir string) error {
 		}
 	}
 	cmd.Env = append(cmd.Env, "SEXTANT_GO="+goPath, "PATH="+dir+string(filepath.ListSeparator)+searchPath)
-	return os.WriteFile(filepath.Join(dir, "go"), []byte(tiedGo), 0o700)
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, "go"), []byte(tiedGo), 0o700),
+		os.WriteFile(filepath.Join(dir, "cached-only"), []byte(cachedOnly), 0o700))
 }
 
-// The bounds within which scip-go is tried.
-const (
-	// leastSource is in bytes. Below it gopls is done as soon, and is then running
-	// for the first edit.
-	leastSource = 50_000
-	// samples is how many packages show whether the build cache is warm.
-	samples = 4
-)
+// leastSource is the size in bytes below which gopls is done as soon as scip-go, and is then
+// running for the first edit.
+const leastSource = 50_000
 
-// worthIndexing reports whether scip-go would beat gopls. It has the go command
-// compile every package, so it does only when that is mostly done already.
-func (l *layout) worthIndexing(ctx context.Context, root *modules.Root, files []*fact.File) bool {
+func worthIndexing(root *modules.Root, files []*fact.File) bool {
 	size := 0
 	for _, f := range files {
 		size += len(f.Source)
 	}
-	if size < leastSource || root.Env().Err != nil {
-		return false
-	}
-	sample := sampleImports(root, files)
-	if own := l.lightestPackage(root, files); own != "" {
-		sample = append(sample, own)
-	}
-	if len(sample) == 0 {
-		return true
-	}
-	args := append([]string{"list", "-e", "-f", "{{if or .Stale .Incomplete}}cold{{end}}", "--"}, sample...)
-	output, err := root.Command(ctx, root.Env().Build, "go", args...).Output()
-	return err == nil && !strings.Contains(string(output), "cold")
-}
-
-// lightestPackage returns the folder of the package that is quickest to check.
-// The cache holds a checkout's packages only if that very checkout was built.
-func (l *layout) lightestPackage(root *modules.Root, files []*fact.File) string {
-	imports, sizes := map[string]int{}, map[string]int{}
-	for _, f := range files {
-		if h := source.HeaderOf(f); !f.Test && len(f.Imports) > 0 && h.Package != "main" && root.Env().Build.Includes(h.Constraint) {
-			imports[path.Dir(f.Path)] += len(f.Imports)
-			sizes[path.Dir(f.Path)] += len(f.Source)
-		}
-	}
-	if len(imports) == 0 {
-		return ""
-	}
-	return filepath.Join(l.tree.Root(), slices.MinFunc(slices.Collect(maps.Keys(imports)), func(a, b string) int {
-		return cmp.Or(imports[a]-imports[b], sizes[a]-sizes[b], cmp.Compare(a, b))
-	}))
-}
-
-// sampleImports picks the dependencies that most files import. Other modules'
-// packages come first, since any project warms the standard library's.
-func sampleImports(root *modules.Root, files []*fact.File) []string {
-	importers := map[string]int{}
-	for _, f := range files {
-		if f.Test || !root.Env().Build.Includes(source.HeaderOf(f).Constraint) {
-			continue
-		}
-		for _, i := range f.Imports {
-			importers[i.Module]++
-		}
-	}
-	weight := func(importPath string) int {
-		if first, _, _ := strings.Cut(importPath, "/"); strings.Contains(first, ".") {
-			return importers[importPath] + len(files)
-		}
-		return importers[importPath]
-	}
-	var sample []string
-	for _, importPath := range slices.SortedFunc(maps.Keys(importers), func(a, b string) int {
-		return cmp.Or(weight(b)-weight(a), cmp.Compare(a, b))
-	}) {
-		if len(sample) == samples {
-			break
-		}
-		if pkg, ok := root.Locate(importPath); ok && pkg.Dir == "" && importPath != "unsafe" {
-			sample = append(sample, importPath)
-		}
-	}
-	return sample
+	return size >= leastSource && root.Env().Err == nil
 }
