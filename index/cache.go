@@ -2,6 +2,7 @@ package index
 
 import (
 	"math"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -55,4 +56,33 @@ func (c *fileCache) drop(e *Entry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.files.Remove(e)
+}
+
+// pathCache holds the files that terms lead to in one state of the store. A query makes
+// hundreds of such lookups, most of them the same as other queries'.
+type pathCache struct {
+	mu    sync.Mutex
+	paths map[term][]string
+	size  int
+}
+
+// pathCacheBytes is the size past which a [pathCache] starts over.
+const pathCacheBytes = 2 << 20
+
+func (c *pathCache) get(t term) ([]string, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	paths, ok := c.paths[t]
+	return paths, ok
+}
+
+func (c *pathCache) put(t term, paths []string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.paths == nil || c.size > pathCacheBytes {
+		c.paths, c.size = map[term][]string{}, 0
+	}
+	t.text = strings.Clone(t.text) // it may be part of a whole source
+	c.paths[t] = paths
+	c.size += 64 + len(t.text) + 16*cap(paths)
 }

@@ -89,6 +89,7 @@ var (
 // catalog is the entries of one state of the store. It never changes.
 type catalog struct {
 	entries map[string]*Entry
+	paths   pathCache
 
 	once   sync.Once
 	sorted []*Entry

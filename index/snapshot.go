@@ -127,13 +127,18 @@ func (s *Snapshot) get(key []byte, use func(value []byte)) {
 // Paths returns, in order, the files that a table has for a term. A stale
 // file is still listed for what its sites meant.
 func (s *Snapshot) Paths(table Table, text string) []string {
-	var paths []string
-	for p := range s.Postings(table, text+"\x00") {
-		if p.Term == text {
-			paths = append(paths, p.Path)
+	paths, ok := s.catalog.paths.get(term{table, text})
+	if !ok {
+		for p := range s.Postings(table, text+"\x00") {
+			if p.Term == text {
+				paths = append(paths, p.Path)
+			}
+		}
+		if s.Err() == nil {
+			s.catalog.paths.put(term{table, text}, paths)
 		}
 	}
-	return paths
+	return slices.Clone(paths)
 }
 
 // Posting is one derived key.

@@ -98,8 +98,8 @@ func (s *Store) pebbleOptions() *pebble.Options {
 		Logger:             quietLogger{},
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		DisableWAL:         true,
-		MemTableSize:       16 << 20,
-		CacheSize:          16 << 20,
+		MemTableSize:       8 << 20,
+		CacheSize:          8 << 20,
 		MaxOpenFiles:       128,
 		// The default listener ends the process; the reader gets the error anyway.
 		EventListener: &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},

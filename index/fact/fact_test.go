@@ -2,7 +2,9 @@ package fact
 
 import (
 	"bytes"
+	"iter"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -117,4 +119,26 @@ func FuzzID(f *testing.F) {
 			t.Errorf("%q has segments %q and shows as %q", text, id.Segments(), id.Display())
 		}
 	})
+}
+
+func TestSitesAreFoundByNameAndByMeaning(t *testing.T) {
+	f := &File{}
+	for i := range 70_000 { // more names than there are short hashes
+		name := strconv.Itoa(i % 69_999)
+		f.Sites = append(f.Sites, Site{Span: NewSpan(i, i+1), Name: name, Meaning: Meaning{Targets: []Target{{ID: ID(name)}}}})
+	}
+	f.Sites[5].Targets = append(f.Sites[5].Targets, Target{ID: "0"})
+	f.Sites[69_999].Targets = nil
+	starts := func(sites iter.Seq[*Site]) (found []int) {
+		for s := range sites {
+			found = append(found, s.Start)
+		}
+		return found
+	}
+	if got := starts(f.SitesNamed("0")); !slices.Equal(got, []int{0, 69_999}) {
+		t.Errorf("the sites named 0 start at %v", got)
+	}
+	if got := starts(f.SitesMeaning("0")); !slices.Equal(got, []int{0, 5}) {
+		t.Errorf("the sites that mean 0 start at %v", got)
+	}
 }

@@ -76,6 +76,8 @@ type File struct {
 
 	linesOnce sync.Once
 	lines     *Lines
+
+	byName, byMeaning siteLookup
 }
 
 // Place is all that a file's facts depend on besides its own text and the other

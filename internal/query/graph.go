@@ -26,11 +26,15 @@ type Graph struct {
 	gaps  map[fact.Gap]bool
 	// The joins ask for these many times.
 	members, supers map[fact.ID][]lang.Symbol
+	uncertainSites  map[spellingIn][]lang.Use
 }
 
 // NewGraph returns a graph that has read nothing yet.
 func NewGraph(snapshot *index.Snapshot) *Graph {
-	return &Graph{Stored: lang.NewStored(snapshot), gaps: map[fact.Gap]bool{}, members: map[fact.ID][]lang.Symbol{}, supers: map[fact.ID][]lang.Symbol{}}
+	return &Graph{
+		Stored: lang.NewStored(snapshot), gaps: map[fact.Gap]bool{},
+		members: map[fact.ID][]lang.Symbol{}, supers: map[fact.ID][]lang.Symbol{}, uncertainSites: map[spellingIn][]lang.Use{},
+	}
 }
 
 // Symbol returns the first declaration of an ID, or what is known of a dependency's.

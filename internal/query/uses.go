@@ -2,7 +2,6 @@ package query
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -71,46 +70,56 @@ func (g *Graph) Uses(sym lang.Symbol, roles ...fact.Role) []lang.Use {
 // pending ones are made here; those for undecided ones are the caller's choice.
 func (g *Graph) uses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Use) {
 	language, rules := sym.ID.Language(), semantics(sym)
-	// names[path] are the spellings to look for in that file.
-	names := map[string]map[string]bool{}
 	for _, path := range g.Paths(index.Uses, string(sym.ID)) {
-		names[path] = map[string]bool{}
+		if f := g.File(path); f != nil {
+			for site := range f.SitesMeaning(sym.ID) {
+				if hasRole(site, roles) {
+					sure = append(sure, lang.Use{Site: site, File: f})
+				}
+			}
+		}
 	}
 	for s, telling := range g.spellings(sym) {
 		if telling {
 			g.doubtFlawed(language, s)
 		}
-		for _, path := range g.Paths(index.Spellings, s.name) {
-			if e := g.Entry(path); e.Certain() || e.Language != language || s.path != "" && s.path != path {
-				continue
-			}
-			if names[path] == nil {
-				names[path] = map[string]bool{}
-			}
-			names[path][s.name] = names[path][s.name] || telling
-		}
-	}
-	for _, path := range slices.Sorted(maps.Keys(names)) {
-		f := g.File(path)
-		if f == nil {
-			continue
-		}
-		spelled := names[path]
-		for i := range f.Sites {
-			use := lang.Use{Site: &f.Sites[i], File: f}
-			if use.Means(sym.ID) && hasRole(use.Site, roles) {
-				sure = append(sure, use)
-			}
-			telling, ok := spelled[use.Name]
-			if !ok {
-				continue
-			}
-			if hasRole(use.Site, roles) && g.Meaning(f, use.Site).State != fact.Resolved && telling && rules.MayMean(use, sym) {
+		for _, use := range g.uncertain(language, s) {
+			if hasRole(use.Site, roles) && g.Meaning(use.File, use.Site).State != fact.Resolved && telling && rules.MayMean(use, sym) {
 				unsure = append(unsure, use)
 			}
 		}
 	}
-	return sure, unsure
+	// A name can hold both in one file and in all.
+	slices.SortFunc(unsure, func(a, b lang.Use) int { return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Start-b.Start) })
+	return sure, slices.CompactFunc(unsure, func(a, b lang.Use) bool { return a.File.Path == b.File.Path && a.Start == b.Start })
+}
+
+// spellingIn is a spelling in the files of one language.
+type spellingIn struct {
+	language string
+	spelling
+}
+
+// uncertain returns the sites of a spelling whose meaning is not to be relied on.
+func (g *Graph) uncertain(language string, s spelling) []lang.Use {
+	found, ok := g.uncertainSites[spellingIn{language, s}]
+	if ok {
+		return found
+	}
+	for _, path := range g.Paths(index.Spellings, s.name) {
+		if e := g.Entry(path); e.Certain() || e.Language != language || s.path != "" && s.path != path {
+			continue
+		}
+		if f := g.File(path); f != nil {
+			for site := range f.SitesNamed(s.name) {
+				if site.State != fact.Resolved || f.Unverified != "" {
+					found = append(found, lang.Use{Site: site, File: f})
+				}
+			}
+		}
+	}
+	g.uncertainSites[spellingIn{language, s}] = found
+	return found
 }
 
 // doubtFlawed makes a gap of each file that may hide a name: one that was not
@@ -166,8 +175,8 @@ func (g *Graph) Spelled(language, name string, roles ...fact.Role) []lang.Use {
 		if f == nil {
 			continue
 		}
-		for i := range f.Sites {
-			if s := &f.Sites[i]; s.Name == name && hasRole(s, roles) {
+		for s := range f.SitesNamed(name) {
+			if hasRole(s, roles) {
 				g.Meaning(f, s)
 				found = append(found, lang.Use{Site: s, File: f})
 			}

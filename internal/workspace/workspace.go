@@ -63,6 +63,7 @@ func Open(o Options) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
+	collectEarly()
 	w := &Workspace{options: o, settings: settings}
 	w.tools = &toolchain.Manager{Dir: filepath.Join(home, "tools"), Env: o.Env, Programs: settings.Programs, Notify: w.listeners.notice}
 	noInstall := w.tools.Getenv("SEXTANT_NO_INSTALL")
@@ -85,6 +86,13 @@ func Open(o Options) (*Workspace, error) {
 	}
 	return w, nil
 }
+
+// collectEarly trades a few percent of indexing time for a quarter of its memory, unless the user has chosen.
+var collectEarly = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
+})
 
 func (w *Workspace) start() error {
 	o := w.options
