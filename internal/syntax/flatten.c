@@ -1,6 +1,9 @@
 #include "flatten.h"
 
 #include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static FlatTree flatten(TSNode root, uint32_t max_depth) {
   uint32_t capacity = ts_node_descendant_count(root) + 1;
@@ -64,5 +67,9 @@ FlatTree sextant_parse(const TSLanguage *language, const char *source, uint32_t 
     }
   }
   ts_parser_delete(parser);
+#ifdef __GLIBC__
+  // glibc would keep a large tree's memory for this thread alone, which seldom needs it again.
+  if (length > 256 * 1024) malloc_trim(0);
+#endif
   return flat;
 }
