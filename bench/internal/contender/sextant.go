@@ -89,11 +89,8 @@ func (s *Sextant) Close() {
 	_ = os.RemoveAll(s.Home)
 }
 
-// Calls indexes by the given route and returns all call edges.
-func (s *Sextant) Calls(ctx context.Context, via string) ([]truth.Call, error) {
-	if _, err := s.Run(ctx, "index", "--via", via); err != nil {
-		return nil, err
-	}
+// Calls returns all call edges.
+func (s *Sextant) Calls(ctx context.Context) ([]truth.Call, error) {
 	out, err := s.Run(ctx, "export", "calls")
 	if err != nil {
 		return nil, err

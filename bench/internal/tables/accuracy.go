@@ -52,13 +52,12 @@ func (b *Bench) findEdges(ctx context.Context, s *Subject) ([]edges, error) {
 	}
 	var found []edges
 	for _, via := range b.Via {
-		sextant, err := b.sextant(ctx, s.Repo)
+		sextant, done, err := b.indexed(ctx, s, via)
 		if err != nil {
 			return nil, err
 		}
-		b.say("%s: indexing via %s", s.Name, via)
-		rows, err := sextant.Calls(ctx, via)
-		sextant.Close()
+		rows, err := sextant.Calls(ctx)
+		done()
 		if err != nil {
 			return nil, err
 		}

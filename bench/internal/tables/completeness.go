@@ -27,15 +27,11 @@ func completenessTable(ctx context.Context, b *Bench) (*Report, error) {
 }
 
 func (b *Bench) addCompleteness(ctx context.Context, report *Report, s *Subject) error {
-	sextant, err := b.sextant(ctx, s.Repo)
+	sextant, done, err := b.indexed(ctx, s, "auto")
 	if err != nil {
 		return err
 	}
-	defer sextant.Close()
-	b.say("%s: indexing", s.Name)
-	if _, err := sextant.Run(ctx, "index"); err != nil {
-		return err
-	}
+	defer done()
 	for _, l := range s.Languages {
 		t, err := b.truth(ctx, s, l)
 		if err != nil {

@@ -88,6 +88,8 @@ type Bench struct {
 type Subject struct {
 	*repo.Repo
 	Languages []*Language
+	// byAuto holds the index that the tables which only read one share.
+	byAuto *contender.Sextant
 }
 
 // Open prepares a run. The caller must Close it.
@@ -119,12 +121,19 @@ func (b *Bench) add(ctx context.Context, dir string) error {
 		}
 	}
 	languages, err := languagesOf(r, b.Languages)
-	b.Subjects = append(b.Subjects, &Subject{r, languages})
+	b.Subjects = append(b.Subjects, &Subject{Repo: r, Languages: languages})
 	return err
 }
 
 // Close removes the run's copies.
-func (b *Bench) Close() { _ = os.RemoveAll(b.work) }
+func (b *Bench) Close() {
+	for _, s := range b.Subjects {
+		if s.byAuto != nil {
+			s.byAuto.Close()
+		}
+	}
+	_ = os.RemoveAll(b.work)
+}
 
 // copy returns a copy that may be written into.
 func (b *Bench) copy(ctx context.Context, r *repo.Repo, leaveOut ...string) (*repo.Repo, error) {
@@ -145,6 +154,24 @@ func (b *Bench) sextant(ctx context.Context, r *repo.Repo) (*contender.Sextant, 
 		}
 	}
 	return contender.NewSextant(b.Sextant, r.Root)
+}
+
+// indexed returns a Sextant with a whole index, and what to call when done with it.
+func (b *Bench) indexed(ctx context.Context, s *Subject, via string) (sextant *contender.Sextant, done func(), err error) {
+	if sextant = s.byAuto; sextant == nil || via != "auto" {
+		if sextant, err = b.sextant(ctx, s.Repo); err != nil {
+			return nil, nil, err
+		}
+	}
+	if done = sextant.Close; via == "auto" {
+		s.byAuto, done = sextant, func() { _ = sextant.Stop(ctx) } // Close tries again
+	}
+	b.say("%s: indexing via %s", s.Name, via)
+	if _, err := sextant.Run(ctx, "index", "--via", via); err != nil {
+		done()
+		return nil, nil, err
+	}
+	return sextant, done, nil
 }
 
 // codegraph returns a Codegraph with no index, in a copy of its own.
