@@ -98,7 +98,7 @@ its place (core/db.go:Save, core/db.go:178).`
 	for _, op := range tool.Ops() {
 		a.addOperation(program, op)
 	}
-	program.AddCommand(a.stopCommand(), a.cleanCommand(), a.daemonCommand(), a.hookCommand(), a.initCommand(), a.mcpCommand())
+	program.AddCommand(a.stopCommand(), a.cleanCommand(), a.daemonCommand(), a.hookCommand(), a.initCommand(), a.mcpCommand(), a.vizCommand())
 	return program
 }
 

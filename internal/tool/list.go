@@ -6,7 +6,7 @@ func Ops() []*Op {
 		callersOp, refsOp, implsOp, calleesOp, pathOp, flowOp, showOp,
 		searchOp, grepOp, mapOp, routesOp, servicesOp, depsOp, reviewOp, impactOp,
 		statusOp, checkOp, indexOp, pullOp, exportCallsOp, exportFactsOp,
-		setupOp, doctorOp, verifyOp, namesOp, endsOp, editedOp,
+		setupOp, doctorOp, verifyOp, namesOp, endsOp, editedOp, sourceOp, revisionOp,
 	}
 }
 

@@ -57,6 +57,7 @@ type Tree struct {
 	files      map[string]struct{}
 	sorted     []string // nil when it has to be made again
 	unreadable map[string]error
+	generation int
 }
 
 // Open returns the Tree at root. Nothing is read before the first Changes.
@@ -141,6 +142,16 @@ func (t *Tree) record(s *scanner) {
 		delete(t.files, path)
 	}
 	t.unreadable = s.unreadable
+	if len(s.changed)+len(s.removed) > 0 {
+		t.generation++
+	}
+}
+
+// Generation counts the calls of Changes that returned a file.
+func (t *Tree) Generation() int {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.generation
 }
 
 // Files returns all files as of the last Changes, sorted. The caller must not modify the slice.
