@@ -80,6 +80,7 @@ func command() *cobra.Command {
 	flags.IntVar(&o.Sample, "sample", 0, "completeness: ask about this many functions (default: all); mutation: probe so many (30)")
 	flags.Uint64Var(&o.Seed, "seed", 1, "completeness, rename, mutation: the seed of the sample")
 	flags.StringVar(&o.Compile, "compile", "", "rename: the shell line that type-checks the repository")
+	flags.BoolVar(&o.Probes, "probes", false, "mutation: count the tests that run a function, which is quicker than making it fail")
 	flags.StringSliceVar(&o.Symbols, "symbol", nil, "speed, references: FILE:NAME to ask about (default: the tenth most called function)")
 	flags.IntVar(&o.Runs, "runs", 3, "speed: the runs that a median is taken of")
 	flags.StringSliceVar(&o.Rows, "rows", nil, "speed: "+tables.SpeedRowsHelp())

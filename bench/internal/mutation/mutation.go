@@ -1,9 +1,8 @@
-// Package mutation finds the tests that making a function fail can fail.
+// Package mutation finds the tests that fail when a function does.
 //
-// A test can only fail for it if it runs the function. So in place of one run of
-// the suite for each function, a probe is planted at the start of each, and one
-// run notes which test sets off which. A test that runs a function but would
-// survive its failure is counted too, which asks more of a selection.
+// A probe is planted at the start of each function, and one run of the suite notes
+// which test sets off which. Only those tests can fail for a function, so only they
+// are run again, with an environment variable that makes its probe panic or throw.
 package mutation
 
 import (
@@ -24,9 +23,11 @@ type Test struct{ File, Name string }
 type Suite struct {
 	// Unit says what its tests are, in the plural.
 	Unit string
-	// Run returns all tests, and those that ran each planted function.
-	Run func(ctx context.Context, r *repo.Repo) (tests []Test, running map[int][]Test, err error)
 
+	// survey runs all tests with no function failing.
+	survey func(ctx context.Context, r *repo.Repo) (*Survey, error)
+	// rerun runs some tests with more in their environment, and returns those that fail.
+	rerun func(ctx context.Context, r *repo.Repo, tests []Test, env []string) ([]Test, error)
 	// body returns the offset just inside a function's body, if it has one.
 	body func(source string, f truth.Function) (int, bool)
 	// probe returns the statement that reports function n, on one line.
@@ -62,6 +63,30 @@ func (s *Suite) Plant(r *repo.Repo, candidates []truth.Function, most int) ([]tr
 		planted = append(planted, f)
 	}
 	return planted, nil
+}
+
+// Survey is what a run with no failing function shows.
+type Survey struct {
+	// Tests are all that ran, and Broken those that fail as it is.
+	Tests, Broken []Test
+	// Running holds the tests that ran each planted function.
+	Running map[int][]Test
+}
+
+// Survey runs the whole suite once.
+func (s *Suite) Survey(ctx context.Context, r *repo.Repo) (*Survey, error) { return s.survey(ctx, r) }
+
+// failingVariable holds the number of the function that is to fail.
+const failingVariable = "SEXTANT_BENCH_FAILING"
+
+// Failing returns the tests that pass as it is, and fail when the nth function does.
+func (s *Suite) Failing(ctx context.Context, r *repo.Repo, survey *Survey, n int) ([]Test, error) {
+	tests := slices.DeleteFunc(slices.Clone(survey.Running[n]), func(t Test) bool { return slices.Contains(survey.Broken, t) })
+	if len(tests) == 0 {
+		return nil, nil
+	}
+	failed, err := s.rerun(ctx, r, tests, []string{fmt.Sprintf("%s=%d", failingVariable, n)})
+	return slices.DeleteFunc(failed, func(t Test) bool { return !slices.Contains(tests, t) }), err
 }
 
 // logOf returns the file to which probes append "number text" lines.

@@ -14,7 +14,7 @@ import (
 )
 
 // Vitest isolates files, and impact's commands name files, so a file is the unit.
-var vitestSuite = &Suite{Unit: "files", Run: runVitest, body: scriptBody, probe: scriptProbe}
+var vitestSuite = &Suite{Unit: "files", survey: surveyVitest, rerun: rerunVitest, body: scriptBody, probe: scriptProbe}
 
 // scriptBody finds the brace that ends a header as formatters write it. It passes
 // over what it cannot be sure of, such as a result type in braces.
@@ -38,32 +38,63 @@ func scriptBody(source string, f truth.Function) (int, bool) {
 
 func scriptProbe(r *repo.Repo, _ string, n int) (string, error) {
 	const probe = `try { const w = globalThis.__vitest_worker__; if (w.probe%[1]d !== w.filepath) { ` +
-		`process.getBuiltinModule('fs').appendFileSync(%[2]q, '%[1]d ' + w.filepath + '\n'); w.probe%[1]d = w.filepath } } catch {}`
-	return fmt.Sprintf(probe, n, logOf(r)), nil
+		`process.getBuiltinModule('fs').appendFileSync(%[2]q, '%[1]d ' + w.filepath + '\n'); w.probe%[1]d = w.filepath } } catch {} ` +
+		`if (globalThis.process?.env?.%[3]s === '%[1]d') { throw new Error('this function was made to fail') }`
+	return fmt.Sprintf(probe, n, logOf(r), failingVariable), nil
 }
 
-func runVitest(ctx context.Context, r *repo.Repo) (tests []Test, running map[int][]Test, err error) {
+func surveyVitest(ctx context.Context, r *repo.Repo) (*Survey, error) {
+	survey, err := runVitest(ctx, r, nil)
+	if err != nil {
+		return nil, err
+	}
+	return survey, takeLog(r, survey.Running, func(absolute string) Test { return fileTest(r, absolute) })
+}
+
+func rerunVitest(ctx context.Context, r *repo.Repo, tests []Test, env []string) ([]Test, error) {
+	var files []string
+	for _, test := range tests {
+		files = append(files, r.Path(test.File))
+	}
+	survey, err := runVitest(ctx, r, env, files...)
+	if err != nil {
+		return nil, err
+	}
+	return survey.Broken, nil
+}
+
+func fileTest(r *repo.Repo, absolute string) Test {
+	file, _ := r.Rel(absolute)
+	return Test{File: file}
+}
+
+// runVitest runs some files, or with none all.
+func runVitest(ctx context.Context, r *repo.Repo, env []string, files ...string) (*Survey, error) {
 	results := r.Path(".results.json")
-	// Tests that fail have still run what they ran.
-	_, failure := program.Output(program.Command(ctx, r.Root, nil,
-		"npx", "--no-install", "vitest", "run", "--coverage.enabled=false", "--testTimeout=60000", "--reporter=json", "--outputFile="+results))
+	if err := os.RemoveAll(results); err != nil {
+		return nil, err
+	}
+	args := []string{"--no-install", "vitest", "run", "--coverage.enabled=false", "--testTimeout=60000", "--reporter=json", "--outputFile=" + results}
+	_, failure := program.Output(program.Command(ctx, r.Root, env, "npx", append(args, files...)...))
 	data, err := os.ReadFile(results)
 	if err != nil {
-		return nil, nil, fmt.Errorf("vitest gave no results (%w); install the repository's dependencies first", failure)
+		return nil, fmt.Errorf("vitest gave no results (%w); install the repository's dependencies first", failure)
 	}
-	var report struct{ TestResults []struct{ Name string } }
+	var report struct {
+		TestResults []struct{ Name, Status string }
+	}
 	if err := json.Unmarshal(data, &report); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	testOf := func(absolute string) Test {
-		file, _ := r.Rel(absolute)
-		return Test{File: file}
-	}
+	survey := &Survey{Running: map[int][]Test{}}
 	for _, result := range report.TestResults {
-		if test := testOf(result.Name); !slices.Contains(tests, test) {
-			tests = append(tests, test)
+		test := fileTest(r, result.Name)
+		if !slices.Contains(survey.Tests, test) { // several projects may run it
+			survey.Tests = append(survey.Tests, test)
+		}
+		if result.Status == "failed" && !slices.Contains(survey.Broken, test) {
+			survey.Broken = append(survey.Broken, test)
 		}
 	}
-	running = map[int][]Test{}
-	return tests, running, takeLog(r, running, testOf)
+	return survey, nil
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/sextant-nav/sextant/bench/internal/truth"
 )
 
-// mutationTable holds the tests that impact names against those that a failing
-// function can fail: the tests that run it.
+// mutationTable holds the tests that impact names against those that fail when
+// a function does or, with Probes, against all that run it.
 func mutationTable(ctx context.Context, b *Bench) (*Report, error) {
 	report := &Report{Header: []string{
-		"repository", "functions", "suite", "runs of a function by a test", "named", "recall", "share of the suite named", "share that runs it",
+		"repository", "functions", "suite", map[bool]string{false: "failures", true: "runs of a function by a test"}[b.Probes], "named", "recall", "share of the suite named", "share needed",
 		"share of test files", "codegraph's recall", "codegraph's share of test files", "met",
 	}}
 	for _, s := range b.Subjects {
@@ -32,13 +32,13 @@ func mutationTable(ctx context.Context, b *Bench) (*Report, error) {
 // tally sums, over the functions, what a selection holds.
 type tally struct{ hits, tests, files int }
 
-func (t *tally) add(suite, running []mutation.Test, selects func(mutation.Test) bool) {
+func (t *tally) add(suite, needed []mutation.Test, selects func(mutation.Test) bool) {
 	files := map[string]bool{}
 	for _, test := range suite {
 		if selects(test) {
 			t.tests++
 			files[test.File] = true
-			if slices.Contains(running, test) {
+			if slices.Contains(needed, test) {
 				t.hits++
 			}
 		}
@@ -60,9 +60,19 @@ func (b *Bench) addMutation(ctx context.Context, report *Report, s *Subject, sui
 		return err
 	}
 	b.say("%s: running the suite with %d probes", s.Name, len(functions))
-	tests, running, err := suite.Run(ctx, copied)
+	survey, err := suite.Survey(ctx, copied)
 	if err != nil {
 		return err
+	}
+	tests, needed := survey.Tests, survey.Running
+	for n := 0; n < len(functions) && !b.Probes; n++ {
+		b.say("%s: making %s fail", s.Name, functions[n].Name)
+		if needed[n], err = suite.Failing(ctx, copied, survey, n); err != nil {
+			return err
+		}
+	}
+	if len(survey.Broken) > 0 {
+		report.Notes = append(report.Notes, fmt.Sprintf("%s: %d %s fail as it is", s.Name, len(survey.Broken), suite.Unit))
 	}
 	sextant, err := b.sextant(ctx, s.Repo)
 	if err != nil {
@@ -83,13 +93,13 @@ func (b *Bench) addMutation(ctx context.Context, report *Report, s *Subject, sui
 		for _, test := range answer.Tests {
 			named[mutation.Test{File: test.Path, Name: test.Name}], named[mutation.Test{File: test.Path}] = true, true
 		}
-		ours.add(tests, running[n], func(t mutation.Test) bool { return named[t] })
-		theirs.add(tests, running[n], func(t mutation.Test) bool { return slices.Contains(rivals[n], t.File) })
-		ideal.add(tests, running[n], func(t mutation.Test) bool { return slices.Contains(running[n], t) })
-		whole.add(tests, running[n], func(mutation.Test) bool { return true })
-		for _, test := range running[n] {
+		ours.add(tests, needed[n], func(t mutation.Test) bool { return named[t] })
+		theirs.add(tests, needed[n], func(t mutation.Test) bool { return slices.Contains(rivals[n], t.File) })
+		ideal.add(tests, needed[n], func(t mutation.Test) bool { return slices.Contains(needed[n], t) })
+		whole.add(tests, needed[n], func(mutation.Test) bool { return true })
+		for _, test := range needed[n] {
 			if b.Misses && !named[test] {
-				report.Details = append(report.Details, fmt.Sprintf("%s %s\trun by %s %s", f.Place, f.Name, test.File, test.Name))
+				report.Details = append(report.Details, fmt.Sprintf("%s %s\tneeds %s %s", f.Place, f.Name, test.File, test.Name))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -12,22 +13,16 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/bench/internal/contender"
-	"github.com/sextant-nav/sextant/bench/internal/program"
+	"github.com/sextant-nav/sextant/bench/internal/rename"
 	"github.com/sextant-nav/sextant/bench/internal/repo"
 	"github.com/sextant-nav/sextant/bench/internal/truth"
 )
 
 // impactAnswer is what the tables read of "impact SYMBOL --json".
 type impactAnswer struct {
-	Sites   []editPlace
+	Sites   []rename.Place
 	Related []struct{ Path string }
 	Tests   []struct{ Path, Name string }
-}
-
-type editPlace struct {
-	Path, Text, Kind, Role string
-	Line, Column           int
-	EndColumn              int `json:"end_column"`
 }
 
 func askImpact(ctx context.Context, s *contender.Sextant, function truth.Function, flags ...string) (*impactAnswer, error) {
@@ -48,11 +43,11 @@ func (b *Bench) shuffled(functions []truth.Function) []truth.Function {
 
 var (
 	testFile = regexp.MustCompile(`_test\.go$|\.(test|spec)\.\w+$|(^|/)(tests|benches|benchmarks|examples)/`)
-	reexport = regexp.MustCompile(`^\s*(export (type )?\{|pub use )`)
+	reexport = regexp.MustCompile(`(?m)^\s*(export (type )?\{[^}]*|pub(\(\w+\))? use [^;]*)`)
 	// unrenamable are the names that a language itself gives a meaning.
 	unrenamable = []string{"main", "init", "constructor", "default", "_"}
 	// compilers type-check a repository with its tests.
-	compilers = map[string]string{"go": "go vet -bools ./...", "ts": "npx tsc --noEmit", "rust": "cargo check --workspace --all-targets --message-format short"}
+	compilers = map[string]string{"go": "go vet -bools ./...", "ts": "npx tsc --noEmit", "rust": "cargo check --keep-going --workspace --all-targets --message-format short"}
 )
 
 // stratum is a kind of function of which the sample holds a fixed number.
@@ -76,34 +71,38 @@ func strata(r *repo.Repo, t *truth.Truth) []stratum {
 	argument, word := regexp.MustCompile(`(\w+)[,)]`), regexp.MustCompile(`\w+`)
 	for _, file := range t.Files {
 		text, _ := os.ReadFile(r.Path(file)) // the compiler just read it
-		for line := range strings.Lines(string(text)) {
-			for _, m := range argument.FindAllStringSubmatch(line, -1) {
-				passed[m[1]] = true
-			}
-			if reexport.MatchString(line) {
-				for _, name := range word.FindAllString(line, -1) {
-					reexported[name] = true
-				}
+		for _, m := range argument.FindAllSubmatch(text, -1) {
+			passed[string(m[1])] = true
+		}
+		for _, statement := range reexport.FindAll(text, -1) {
+			for _, name := range word.FindAll(statement, -1) {
+				reexported[string(name)] = true
 			}
 		}
 	}
-	has := func(match func(editPlace) bool) func(*impactAnswer) bool {
+	has := func(match func(rename.Place) bool) func(*impactAnswer) bool {
 		return func(a *impactAnswer) bool { return slices.ContainsFunc(a.Sites, match) }
+	}
+	isReexport := func(p rename.Place) bool {
+		text, _ := os.ReadFile(r.Path(p.Path))
+		return slices.ContainsFunc(reexport.FindAllIndex(text, -1), func(at []int) bool {
+			lineOf := func(offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
+			return p.Kind == "import" && lineOf(at[0]) <= p.Line && p.Line <= lineOf(at[1])
+		})
 	}
 	always := func(*impactAnswer) bool { return true }
 	return []stratum{
 		{"over 50 calls", 5, func(f truth.Function) bool { return calls[f.Place] > 50 }, always},
-		{"re-exported", 5, func(f truth.Function) bool { return reexported[f.Name] }, has(func(p editPlace) bool { return reexport.MatchString(p.Text) })},
-		{"values", 5, func(f truth.Function) bool { return passed[f.Name] }, has(func(p editPlace) bool { return p.Kind == "value" })},
+		{"re-exported", 5, func(f truth.Function) bool { return reexported[f.Name] }, has(isReexport)},
+		{"values", 5, func(f truth.Function) bool { return passed[f.Name] }, has(func(p rename.Place) bool { return p.Kind == "value" })},
 		{"interface methods", 10, func(f truth.Function) bool { return namesakes[f.Name] > 1 }, func(a *impactAnswer) bool { return len(a.Related) > 0 }},
 		{"others", 30, func(truth.Function) bool { return true }, always},
 	}
 }
 
-// renameTable renames 30 functions at once, each to a name of its own, so that
-// no rename can make up for a place that another missed.
+// renameTable renames 30 functions in each repository's main language.
 func renameTable(ctx context.Context, b *Bench) (*Report, error) {
-	report := &Report{Header: []string{"repository", "language", "functions", "of which", "places renamed", "new errors", "met"}}
+	report := &Report{Header: []string{"repository", "language", "functions", "of which", "places", "compile", "of these, need the places by name only", "met"}}
 	for _, s := range b.Subjects {
 		if err := b.addRename(ctx, report, s, s.Languages[0]); err != nil {
 			return report, err
@@ -134,33 +133,30 @@ func (b *Bench) addRename(ctx context.Context, report *Report, s *Subject, l *La
 	if err != nil {
 		return err
 	}
-	b.say("%s: compiling, before and after", s.Name)
-	line := cmp.Or(b.Compile, compilers[l.Language])
-	before, _ := compile(ctx, copied, line)
-	places, err := rename(copied, plans)
+	b.say("%s: renaming and compiling", s.Name)
+	outcomes, err := rename.Try(ctx, copied, cmp.Or(b.Compile, compilers[l.Language]), plans)
 	if err != nil {
 		return err
 	}
-	after, failed := compile(ctx, copied, line)
-	var fresh []string
-	for _, complaint := range after {
-		if i := slices.IndexFunc(before, func(old string) bool { return gist(old) == gist(complaint) }); i >= 0 {
-			before = slices.Delete(before, i, i+1)
-		} else {
-			fresh = append(fresh, complaint)
+	places, passed, unsure := 0, 0, 0
+	for n, outcome := range outcomes {
+		places += len(plans[n].Places)
+		for _, complaint := range outcome.Errors {
+			report.Details = append(report.Details, plans[n].Name+"\t"+complaint)
+		}
+		if len(outcome.Errors) == 0 {
+			if passed++; outcome.Unsure {
+				unsure++
+			}
 		}
 	}
-	if failed != nil && len(after) == 0 {
-		return fmt.Errorf("%s: %w", line, failed)
-	}
-	report.add(s.Name, l.Title, len(plans), strings.Join(kinds, ", "), places, len(fresh), report.verdict(len(fresh) == 0))
-	report.Details = append(report.Details, fresh...)
+	report.add(s.Name, l.Title, len(plans), strings.Join(kinds, ", "), places, passed, unsure, report.verdict(passed == len(plans)))
 	return nil
 }
 
 // chooseRenames passes over the functions whose name a dependency fixes, and
 // those that an earlier rename covers.
-func (b *Bench) chooseRenames(ctx context.Context, sextant *contender.Sextant, r *repo.Repo, t *truth.Truth) (plans []*impactAnswer, kinds []string, err error) {
+func (b *Bench) chooseRenames(ctx context.Context, sextant *contender.Sextant, r *repo.Repo, t *truth.Truth) (plans []rename.Plan, kinds []string, err error) {
 	const size, mostTries = 30, 120
 	taken := map[truth.Place]bool{}
 	functions := b.shuffled(t.Functions)
@@ -187,59 +183,9 @@ func (b *Bench) chooseRenames(ctx context.Context, sextant *contender.Sextant, r
 					taken[truth.Place{Path: site.Path, Line: site.Line}] = true
 				}
 			}
-			plans, found = append(plans, a), found+1
+			plans, found = append(plans, rename.Plan{Name: f.Name, Places: a.Sites}), found+1
 		}
 		kinds = append(kinds, fmt.Sprintf("%d %s", found, s.name))
 	}
 	return plans, kinds, nil
-}
-
-// renamed ends each new name.
-var renamed = regexp.MustCompile(`_zq\d+`)
-
-// rename lengthens the name at every place that the compiler decided, and counts them.
-func rename(r *repo.Repo, plans []*impactAnswer) (int, error) {
-	type edit struct {
-		line, column int
-		suffix       string
-	}
-	edits, places := map[string][]edit{}, 0
-	for n, plan := range plans {
-		for _, site := range plan.Sites {
-			if site.Kind != "name" {
-				edits[site.Path], places = append(edits[site.Path], edit{site.Line, site.EndColumn, fmt.Sprintf("_zq%d", n)}), places+1
-			}
-		}
-	}
-	for file, list := range edits {
-		text, err := os.ReadFile(r.Path(file))
-		if err != nil {
-			return 0, err
-		}
-		lines := strings.Split(string(text), "\n")
-		slices.SortFunc(list, func(a, b edit) int { return b.column - a.column })
-		for _, e := range list {
-			lines[e.line-1] = string(slices.Insert([]rune(lines[e.line-1]), e.column-1, []rune(e.suffix)...))
-		}
-		if err := os.WriteFile(r.Path(file), []byte(strings.Join(lines, "\n")), 0o644); err != nil {
-			return 0, err
-		}
-	}
-	return places, nil
-}
-
-var (
-	errorLine = regexp.MustCompile(`\.go:\d+:\d+: |: error`)
-	columns   = regexp.MustCompile(`[:,]\d+[:)]`)
-)
-
-// compile returns a compiler's errors, one a line.
-func compile(ctx context.Context, r *repo.Repo, line string) ([]string, error) {
-	out, err := program.Output(program.Command(ctx, r.Root, nil, "sh", "-c", "exec 2>&1; "+line))
-	return slices.DeleteFunc(strings.Split(string(out), "\n"), func(l string) bool { return !errorLine.MatchString(l) }), err
-}
-
-// gist is what stays of an error that a rename did not cause.
-func gist(complaint string) string {
-	return columns.ReplaceAllString(renamed.ReplaceAllString(complaint, ""), "")
 }

@@ -67,6 +67,8 @@ type Options struct {
 	Large string
 	// Compile is the shell line that checks a renamed repository; empty for the language's usual one.
 	Compile string
+	// Probes has the mutation table count the tests that run a function, and make none fail.
+	Probes bool
 	// Questions is the folder with a file of questions for each repository.
 	Questions string
 	// Resolved has the questions asked of a whole index, not of syntax alone.
