@@ -8,7 +8,7 @@ import (
 // Cycle is a set of modules that all import each other, directly or not.
 type Cycle struct {
 	Modules []string
-	// Loops are short rounds of imports. Every module is on one of them.
+	// Loops are short rounds of imports. Every module is on one of them, or on one of a cycle that is not weak.
 	Loops [][]Import
 	// Weak is set when the cycle only closes through imports that do no harm.
 	Weak bool
@@ -25,7 +25,7 @@ func (im *Imports) Cycles() []Cycle {
 		first := len(cycles)
 		for _, modules := range components(nil, edges) {
 			if len(modules) > 1 && sizes[modules[0]] != len(modules) {
-				cycles = append(cycles, Cycle{Modules: modules, Loops: loops(modules, out), Weak: weak})
+				cycles = append(cycles, Cycle{Modules: modules, Loops: loops(modules, starts(modules, sizes), out), Weak: weak})
 			}
 			for _, module := range modules {
 				sizes[module] = len(modules)
@@ -46,11 +46,19 @@ func outgoing(edges []Edge) map[string][]Edge {
 	return out
 }
 
-// loops covers a component with the shortest loop through each module not yet on one.
-func loops(modules []string, out map[string][]Edge) [][]Import {
+// starts returns the modules that are in no cycle found earlier, or all if each is.
+func starts(modules []string, sizes map[string]int) []string {
+	if fresh := slices.DeleteFunc(slices.Clone(modules), func(module string) bool { return sizes[module] > 1 }); len(fresh) > 0 {
+		return fresh
+	}
+	return modules
+}
+
+// loops returns the shortest loop in a component through each start that is not yet on one.
+func loops(modules, starts []string, out map[string][]Edge) [][]Import {
 	var found [][]Import
 	covered := map[string]bool{}
-	for _, start := range modules {
+	for _, start := range starts {
 		if covered[start] {
 			continue
 		}

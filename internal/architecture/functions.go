@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/all"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -37,19 +38,19 @@ type Entry struct {
 // usage is what one pass over all sites learns.
 type usage struct {
 	used map[fact.ID]bool
-	// unsure holds the names of the sites that are not resolved.
-	unsure map[string]bool
+	// unsure holds the languages and names of the sites that are not resolved.
+	unsure map[[2]string]bool
 	hubs   map[fact.ID]*Hub
 }
 
 // ReadFunctions resolves and reads the whole tree.
 func ReadFunctions(g *query.Graph, repo lang.Repository) Functions {
 	g.NeedAll()
-	u := usage{used: map[fact.ID]bool{}, unsure: map[string]bool{}, hubs: map[fact.ID]*Hub{}}
+	u := usage{used: map[fact.ID]bool{}, unsure: map[[2]string]bool{}, hubs: map[fact.ID]*Hub{}}
 	for f := range g.Files() {
 		u.read(f)
 	}
-	var found Functions
+	found := Functions{Entries: entryFiles(repo)}
 	for f := range g.Files() {
 		for i := range f.Decls {
 			sym := lang.DeclOf(f, i)
@@ -61,13 +62,28 @@ func ReadFunctions(g *query.Graph, repo lang.Repository) Functions {
 				found.Hubs = append(found.Hubs, *hub)
 			}
 			if sym.Kind.IsCode() && sym.Kind != fact.Constructor && !sym.Is(fact.Abstract) {
-				found.sort(g, sym, u.used[sym.ID] || u.unsure[sym.Name])
+				found.sort(g, sym, u.used[sym.ID] || u.unsure[[2]string{f.Language, sym.Name}])
 			}
 		}
 	}
 	slices.SortStableFunc(found.Hubs, func(a, b Hub) int { return cmp.Or(b.Callers-a.Callers, b.Files-a.Files) })
 	found.Unused = withoutMentioned(repo, lang.Distinct(found.Unused))
 	return found
+}
+
+// entryFiles returns the top-level code of the files that manifests name as entry points.
+func entryFiles(repo lang.Repository) []Entry {
+	var entries []Entry
+	for _, l := range all.Languages() {
+		if entered, ok := l.(lang.EnteredByFile); ok {
+			for _, path := range entered.EntryFiles(repo) {
+				if f := repo.File(path); f != nil && !f.Test {
+					entries = append(entries, Entry{lang.DeclOf(f, fact.TopLevel), "by importing or running its package"})
+				}
+			}
+		}
+	}
+	return entries
 }
 
 func (u *usage) read(f *fact.File) {
@@ -79,7 +95,7 @@ func (u *usage) read(f *fact.File) {
 	for i := range f.Sites {
 		s := &f.Sites[i]
 		if s.State != fact.Resolved {
-			u.unsure[s.Name] = true
+			u.unsure[[2]string{f.Language, s.Name}] = true
 		}
 		for _, t := range s.Targets {
 			if t.Path == "" || s.In != fact.TopLevel && f.Decls[s.In].ID == t.ID {
@@ -103,14 +119,14 @@ func (u *usage) read(f *fact.File) {
 
 // sort files a function under the entries or the unused, if it is either.
 func (found *Functions) sort(g *query.Graph, sym lang.Symbol, used bool) {
-	if used {
+	if used && (sym.Owner != "" || sym.Kind == fact.Method) {
 		return
 	}
 	switch how := g.Implicit(sym); {
-	case how != "" && sym.Owner == "":
+	case how != "" && sym.Owner == "" && sym.Kind != fact.Method:
 		found.Entries = append(found.Entries, Entry{sym, how})
-	case how != "", len(g.Supers(sym)) > 0, len(g.Refs(sym)) > countIn(g.Refs(sym), sym):
-	case sym.Parent != fact.TopLevel && !declaresMembers(sym.File.Decls[sym.Parent].Kind):
+	case used, how != "", len(g.Supers(sym)) > 0, len(g.Refs(sym)) > countIn(g.Refs(sym), sym):
+	case sym.Parent != fact.TopLevel && !declaresMembers(sym.File.Decls[sym.Parent].Kind), sym.Kind == fact.Method && !declaresMembers(g.Symbol(sym.Owner).Kind):
 		// It is part of a value, which takes it wherever that is passed.
 	default:
 		found.Unused = append(found.Unused, sym)

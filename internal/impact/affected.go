@@ -22,6 +22,8 @@ type Affected struct {
 	Depth int
 	// Uses are its sites that lead one hop nearer, one for each symbol there.
 	Uses []query.Hit
+	// Sure is false if all its sites there only match by name.
+	Sure bool
 }
 
 // usesOf returns the calls of a function, and all uses but imports of anything else.
@@ -59,7 +61,8 @@ func Spread(g *query.Graph, origins []Origin, depth int) []Affected {
 				if _, known := places[key]; !known {
 					places[key], affected = len(affected), append(affected, Affected{Symbol: user, Depth: d})
 				}
-				if a := &affected[places[key]]; a.Depth == d && (a.Uses == nil || a.Uses[len(a.Uses)-1].Of.ID != hit.Of.ID) {
+				a := &affected[places[key]]
+				if a.Sure = a.Sure || a.Depth == d && hit.Kind != query.Name; a.Depth == d && (a.Uses == nil || a.Uses[len(a.Uses)-1].Of.ID != hit.Of.ID) {
 					a.Uses = append(a.Uses, hit)
 				}
 				if d < depth && hit.Kind != query.Name && !followed[key] {

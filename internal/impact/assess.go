@@ -18,9 +18,9 @@ type Diff struct {
 	// Others are the files that are no sources.
 	Others []worktree.Edit
 
-	// before holds the old version of each source, under its last path.
-	before map[string]*fact.File
-	gaps   []fact.Gap
+	// before and after hold the versions of each source, under its last path.
+	before, after map[string]*fact.File
+	gaps          []fact.Gap
 }
 
 // IsRead reports whether [ReadDiff] needs the texts of a file.
@@ -32,7 +32,7 @@ func IsRead(path string) bool {
 // ReadDiff compares the versions of the edited files. extract returns the syntax
 // of a text at a path, or nil if that is no source.
 func ReadDiff(edits []worktree.Edit, extract func(path, text string) *fact.File) *Diff {
-	d := &Diff{Edits: edits, before: map[string]*fact.File{}}
+	d := &Diff{Edits: edits, before: map[string]*fact.File{}, after: map[string]*fact.File{}}
 	var sources []Versions
 	for _, e := range edits {
 		var v Versions
@@ -51,12 +51,33 @@ func ReadDiff(edits []worktree.Edit, extract func(path, text string) *fact.File)
 		case v.New != nil && len(v.New.Broken) > 0:
 			d.gaps = append(d.gaps, fact.Gap{Path: e.Path, Reason: "has a syntax error, so its changes may be misread; fix it and ask again"})
 		}
-		sources, d.before[e.Name()] = append(sources, v), v.Old
+		sources, d.before[e.Name()], d.after[e.Name()] = append(sources, v), v.Old, v.New
 	}
 	d.Changes = Compare(sources)
 	slices.SortStableFunc(d.Changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(a.Symbol().Path(), b.Symbol().Path()), a.Symbol().Line()-b.Symbol().Line())
 	})
+	return d
+}
+
+// Suppose returns a diff that changes the bodies of all that is in some files.
+func Suppose(g *query.Graph, paths []string) *Diff {
+	d := &Diff{}
+	for _, path := range paths {
+		e, f := worktree.Edit{OldPath: path, Path: path}, g.File(path)
+		if d.Edits = append(d.Edits, e); f == nil {
+			d.Others = append(d.Others, e)
+			continue
+		}
+		versions := versionsOf(f)
+		if module := lang.DeclOf(f, fact.TopLevel); len(versions.Keys) == 0 || hasTopLevelCalls(f) {
+			d.Changes = append(d.Changes, Change{Body, module, module})
+		}
+		for _, id := range versions.Keys {
+			sym := versions.Values[id][0].Symbol
+			d.Changes = append(d.Changes, Change{Body, sym, sym})
+		}
+	}
 	return d
 }
 
@@ -78,7 +99,8 @@ type Options struct {
 
 // Assessment is what a diff touches.
 type Assessment struct {
-	Changes []Changed
+	Changes   []Changed
+	Withdrawn []Withdrawal
 	// Leftovers are the places that still name something renamed or removed.
 	Leftovers []query.Hit
 	// Mentions are of such names, where no compiler would complain.
@@ -103,6 +125,13 @@ type Changed struct {
 	Untested bool
 	// Behaviour says what it newly does and no longer does.
 	Behaviour []string
+}
+
+// Withdrawal is a name that a file no longer exports, though it may still be declared.
+// Its symbol has only a name and a file.
+type Withdrawal struct {
+	lang.Symbol
+	Public bool
 }
 
 // mostDescribed is the number of changes up to which their behaviour is compared.
@@ -141,11 +170,18 @@ func Assess(g *query.Graph, repo lang.Repository, d *Diff, o Options) *Assessmen
 		}
 		a.Changes = append(a.Changes, changed)
 	}
-	for _, origin := range d.withdrawn(g) {
+	addBroken := func(origin Origin) {
 		origins, a.Leftovers = append(origins, origin), append(a.Leftovers, origin.Uses...)
 		for _, hit := range origin.Uses {
 			seeds = append(seeds, hit.Owner())
 		}
+	}
+	for _, origin := range d.withdrawn(g, repo) {
+		a.Withdrawn = append(a.Withdrawn, Withdrawal{origin.Symbol, isPublic(origin.Symbol)})
+		addBroken(origin)
+	}
+	for _, origin := range d.orphaned(g, repo, a.Leftovers) {
+		addBroken(origin)
 	}
 	a.Leftovers, a.Unadapted = oncePerPlace(a.Leftovers), oncePerPlace(a.Unadapted)
 	a.Affected = Spread(g, origins, o.Depth)

@@ -18,7 +18,7 @@ type conduct struct{ calls, queries, errors, manners []string }
 // behaviour says what a changed function newly does, and no longer does. Only the
 // tree's version is resolved, so only its calls are given with their effects.
 func behaviour(g *query.Graph, c Change) []string {
-	if c.Old.Decl == nil || c.New.Decl == nil || !c.New.Kind.IsCode() || c.New.IsTest() {
+	if c.Old.Decl == nil || c.New.Decl == nil || c.Old == c.New || !c.New.Kind.IsCode() || c.New.IsTest() {
 		return nil
 	}
 	var notes []string
@@ -46,9 +46,13 @@ func behaviour(g *query.Graph, c Change) []string {
 // except returns, once each, the texts that the others lack.
 func except(texts, others []string) []string {
 	var left []string
+	seen := map[string]bool{}
+	for _, other := range others {
+		seen[other] = true
+	}
 	for _, text := range texts {
-		if !slices.Contains(others, text) && !slices.Contains(left, text) {
-			left = append(left, text)
+		if !seen[text] {
+			seen[text], left = true, append(left, text)
 		}
 	}
 	return left

@@ -28,10 +28,12 @@ func without(span fact.Span, holes fact.Spans) fact.Spans {
 }
 
 // code returns some parts of a source without comments, and with a space only
-// where it keeps two words apart. Strings stay as they are.
+// where it keeps two words apart. Strings stay as they are, and so does indentation that matters.
 func code(f *fact.File, parts fact.Spans) string {
 	directives, _ := all.Named(f.Language).(lang.Directives)
+	_, indented := all.Named(f.Language).(lang.Indented)
 	var out []byte
+	brackets := 0
 	for _, part := range parts {
 		comments, literals := from(f.Comments, part.Start), from(f.Strings, part.Start)
 		for at, apart := part.Start, true; at < part.End; {
@@ -49,6 +51,14 @@ func code(f *fact.File, parts fact.Spans) string {
 				at, apart = end, true
 				continue
 			}
+			if indented && apart && brackets == 0 {
+				out = append(out, indentation(f, at)...)
+			}
+			if end == at+1 && strings.IndexByte("([{", f.Source[at]) >= 0 {
+				brackets++
+			} else if end == at+1 && strings.IndexByte(")]}", f.Source[at]) >= 0 {
+				brackets = max(brackets-1, 0)
+			}
 			if apart && strings.IndexByte(")]}", f.Source[at]) >= 0 {
 				out = bytes.TrimSuffix(out, []byte(",")) // it ends a list that is laid out on several lines
 			}
@@ -59,6 +69,15 @@ func code(f *fact.File, parts fact.Spans) string {
 		}
 	}
 	return strings.TrimRight(string(out), ",;")
+}
+
+// indentation returns the blanks before an offset, after a line break, if it starts an indented line.
+func indentation(f *fact.File, offset int) string {
+	before := strings.TrimRight(f.Source[:offset], " \t")
+	if len(before) == offset || !strings.HasSuffix(before, "\n") {
+		return ""
+	}
+	return f.Source[len(before)-1 : offset]
 }
 
 // from drops the spans that end before an offset.
@@ -73,15 +92,17 @@ func isWordByte(c byte) bool {
 	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
-// withoutWord blanks out a word wherever it stands whole.
-func withoutWord(text, word string) string {
+// replaceWords replaces some words wherever they stand whole.
+func replaceWords(text string, with map[string]string) string {
 	var b strings.Builder
 	for at := 0; at < len(text); {
 		end := at + 1
 		for isWordByte(text[at]) && end < len(text) && isWordByte(text[end]) {
 			end++
 		}
-		if text[at:end] != word {
+		if word, found := with[text[at:end]]; found {
+			b.WriteString(word)
+		} else {
 			b.WriteString(text[at:end])
 		}
 		at = end

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/all"
 )
 
 // Kind is how a declaration changed.
@@ -44,9 +45,13 @@ func (c Change) Symbol() lang.Symbol {
 // version is one version of a symbol in one file.
 type version struct {
 	lang.Symbol
-	// header and code have no comments or layout, and text has both. They leave
-	// out the members, which have versions of their own.
-	header, code, text string
+	// id and owner start out as the symbol's; see [version.following].
+	id, owner fact.ID
+	// headers holds one for each of its declarations.
+	headers []string
+	// code has no comments or layout, and text has both. They leave out the members,
+	// which have versions of their own, and of which members holds the names.
+	code, text, members string
 }
 
 // Versions are the two versions of a source; either may be nil.
@@ -54,35 +59,37 @@ type Versions struct{ Old, New *fact.File }
 
 // Compare returns the declarations that differ between versions of some files.
 func Compare(files []Versions) []Change {
-	var changes []Change
-	var gone, come []*version
+	var m matching
+	var inPlace []pair
+	var topLevel []Change
 	for _, file := range files {
-		before := len(changes) + len(gone) + len(come)
+		before := len(inPlace) + len(m.gone) + len(m.come)
 		old, now := versionsOf(file.Old), versionsOf(file.New)
 		for _, id := range now.Keys {
 			if was := old.Values[id]; was == nil {
-				come = append(come, now.Values[id][0])
-			} else if kind := difference(was[0], now.Values[id][0]); kind != "" {
-				changes = append(changes, Change{kind, was[0].Symbol, now.Values[id][0].Symbol})
+				m.come = append(m.come, now.Values[id][0])
+			} else if difference(was[0], now.Values[id][0]) != "" {
+				inPlace = append(inPlace, pair{was[0], now.Values[id][0]})
 			}
 		}
 		for _, id := range old.Keys {
 			if now.Values[id] == nil {
-				gone = append(gone, old.Values[id][0])
+				m.gone = append(m.gone, old.Values[id][0])
 			}
 		}
-		if change := compareTopLevel(file, before == len(changes)+len(gone)+len(come)); change.Kind != "" {
-			changes = append(changes, change)
+		if change := compareTopLevel(file, before == len(inPlace)+len(m.gone)+len(m.come)); change.Kind != "" {
+			topLevel = append(topLevel, change)
 		}
 	}
-	return append(changes, match(gone, come)...)
+	m.match()
+	return append(m.changes(inPlace), topLevel...)
 }
 
 func difference(old, now *version) Kind {
 	switch {
-	case old.header != now.header:
+	case old.Is(fact.Exported) && !now.Is(fact.Exported), !slices.EqualFunc(old.headers, now.headers, now.takesTheSame):
 		return Signature
-	case old.code != now.code:
+	case old.code != now.code, old.Is(fact.Exported) != now.Is(fact.Exported):
 		return Body
 	case old.text != now.text:
 		return Comments
@@ -90,61 +97,32 @@ func difference(old, now *version) Kind {
 	return ""
 }
 
-// match pairs the declarations that went with those that came, where they are
-// the same under another name or in another place.
-func match(gone, come []*version) []Change {
-	var changes []Change
-	pair := func(key func(*version) string, kind func(old, now *version) Kind) {
-		var olds, news lang.Groups[string, *version]
-		for _, v := range gone {
-			olds.Add(key(v), v)
-		}
-		for _, v := range come {
-			news.Add(key(v), v)
-		}
-		paired := map[*version]bool{}
-		for _, k := range olds.Keys {
-			if k != "" && len(olds.Values[k]) == 1 && len(news.Values[k]) == 1 {
-				old, now := olds.Values[k][0], news.Values[k][0]
-				paired[old], paired[now] = true, true
-				changes = append(changes, Change{kind(old, now), old.Symbol, now.Symbol})
-			}
-		}
-		isPaired := func(v *version) bool { return paired[v] }
-		gone, come = slices.DeleteFunc(gone, isPaired), slices.DeleteFunc(come, isPaired)
+var lastCommas = strings.NewReplacer(",)", ")", ",>", ">")
+
+// compact takes the layout out of a header.
+func compact(header string) string { return lastCommas.Replace(strings.ReplaceAll(header, " ", "")) }
+
+// takesTheSame reports whether two of a symbol's headers are alike to its users. A
+// parameter may have a new name, but not that of another: then they changed places.
+func (v *version) takesTheSame(old, now string) bool {
+	if wider, ok := strings.CutPrefix(now, "export "); ok { // to gain an export takes nothing from anyone
+		old, now = strings.TrimPrefix(old, "export "), wider
 	}
-	moved := func(old, now *version) Kind {
-		if kind := difference(old, now); kind == Signature || kind == Body {
-			return kind
+	if old == now || compact(old) == compact(now) {
+		return true
+	}
+	positional, ok := all.Named(v.File.Language).(lang.Positional)
+	if !ok || !v.Kind.IsCode() {
+		return false
+	}
+	old, oldNames := positional.Unnamed(old)
+	now, newNames := positional.Unnamed(now)
+	for i, name := range newNames {
+		if j := slices.Index(oldNames, name); j >= 0 && j != i && name != "_" {
+			return false
 		}
-		return Moved
 	}
-	renamed := func(old, now *version) Kind {
-		if old.Name == now.Name { // with the type that holds it
-			return moved(old, now)
-		}
-		return Renamed
-	}
-	namePath := func(v *version) string { _, _, p := v.ID.Split(); return v.File.Language + " " + p }
-	pair(func(v *version) string { return string(v.ID) }, moved)
-	pair(func(v *version) string { return namePath(v) + "\x00" + v.code }, moved)
-	pair(func(v *version) string { return v.File.Path + "\x00" + v.Name + "\x00" + v.code }, renamed)
-	pair(func(v *version) string {
-		return strings.Join([]string{v.File.Path, string(v.Owner), string(v.Kind), withoutWord(v.code, v.Name)}, "\x00")
-	}, renamed)
-	pair(func(v *version) string {
-		if v.Kind == fact.Test {
-			return ""
-		}
-		return namePath(v)
-	}, moved)
-	for _, v := range gone {
-		changes = append(changes, Change{Kind: Removed, Old: v.Symbol})
-	}
-	for _, v := range come {
-		changes = append(changes, Change{Kind: Added, New: v.Symbol})
-	}
-	return changes
+	return compact(old) == compact(now)
 }
 
 // stands reports whether a declaration is compared for itself, and not as a
@@ -167,11 +145,14 @@ func versionsOf(f *fact.File) (versions lang.Groups[fact.ID, *version]) {
 			continue
 		}
 		if versions.Values[d.ID] == nil {
-			versions.Add(d.ID, &version{Symbol: lang.DeclOf(f, i)})
+			versions.Add(d.ID, &version{Symbol: lang.DeclOf(f, i), id: d.ID, owner: d.Owner})
+		}
+		if d.Parent != fact.TopLevel && versions.Values[f.Decls[d.Parent].ID] != nil {
+			versions.Values[f.Decls[d.Parent].ID][0].members += d.Name + " "
 		}
 		v := versions.Values[d.ID][0]
 		own := without(extent(f, d), members[i])
-		v.header += headerOf(f, d)
+		v.headers = append(v.headers, headerOf(f, d))
 		v.code += code(f, own)
 		for _, span := range own {
 			v.text += strings.Join(strings.Fields(f.Text(span)), " ")
@@ -187,14 +168,10 @@ func versionsOf(f *fact.File) (versions lang.Groups[fact.ID, *version]) {
 
 // headerOf returns what a declaration's users depend on. A value is no part of it.
 func headerOf(f *fact.File, d *fact.Decl) string {
-	header := d.Signature
 	if !d.Kind.IsCode() && d.Body > d.Span.Start {
-		header = code(f, fact.Spans{fact.NewSpan(d.Span.Start, d.Body)})
+		return code(f, fact.Spans{fact.NewSpan(d.Span.Start, d.Body)})
 	}
-	if d.Is(fact.Exported) {
-		header += "\x00exported"
-	}
-	return strings.NewReplacer(",)", ")", ",>", ">").Replace(strings.ReplaceAll(header, " ", ""))
+	return d.Signature
 }
 
 // extent is a declaration with its doc comment, and with the lines of attributes

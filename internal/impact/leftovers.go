@@ -2,6 +2,7 @@ package impact
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -28,7 +29,9 @@ func leftovers(g *query.Graph, c Change) []query.Hit {
 		}
 		return nil
 	}
-	return append(dangling(g, old, func(use lang.Use) bool { return mayMean(use, c) }), partners(g, c)...)
+	// Elsewhere the name never meant it, even if it means nothing.
+	users := sync.OnceValue(func() map[string]bool { return dependents(g, old.File) })
+	return append(dangling(g, old, func(use lang.Use) bool { return mayMean(use, c) && users()[use.File.Path] }), partners(g, c)...)
 }
 
 // dangling returns the sites that spell a symbol's name, mean nothing, and may have meant it.
@@ -46,38 +49,17 @@ func dangling(g *query.Graph, old lang.Symbol, mayHaveMeant func(lang.Use) bool)
 	return hits
 }
 
-// withdrawn returns the names that files no longer export, though no declaration need have
-// gone, each with the sites that still take it from there.
-func (d *Diff) withdrawn(g *query.Graph) []Origin {
-	var origins []Origin
-	for _, e := range d.Edits {
-		old, now := d.before[e.Name()], g.File(e.Name())
-		if old == nil || now == nil {
-			continue
-		}
-		exporter, ok := all.Named(now.Language).(lang.Exporter)
-		if !ok {
-			continue
-		}
-		for _, name := range exporter.Withdrawn(old, now) {
-			sym := lang.DeclOf(old, fact.TopLevel)
-			sym.ID, sym.Name = fact.NewID(old.Language, old.Place.Container, fact.PlainSegment(name)), name
-			hits := dangling(g, sym, func(use lang.Use) bool {
-				imports := slices.ContainsFunc(use.File.Needs, func(key string) bool { return slices.Contains(now.Provides, key) })
-				return imports && !use.Is(fact.Member)
-			})
-			origins = append(origins, Origin{sym, hits})
-		}
-	}
-	return origins
-}
-
-// mayMean leaves out the uses of a member that only moved: they name no place.
+// mayMean leaves out the uses of a member that only moved, which name no place, and
+// the members of untyped values that are spelled like something at the top level.
 func mayMean(use lang.Use, c Change) bool {
 	if c.New.Decl != nil && c.New.Name == c.Old.Name && c.Old.Owner != "" {
 		return false
 	}
-	return all.Named(use.File.Language).MayMean(use, c.Old)
+	l := all.Named(use.File.Language)
+	if exporter, ok := l.(lang.Exporter); ok && c.Old.Parent == fact.TopLevel && c.Old.Kind != fact.Method && use.Is(fact.Member) && !exporter.Takes(use) {
+		return false
+	}
+	return l.MayMean(use, c.Old)
 }
 
 // partners returns the declarations of the members that a changed one implemented, or

@@ -76,10 +76,10 @@ func (a *Assessment) readOthers(g *query.Graph, repo lang.Repository, edits []wo
 			widened = append(widened, fmt.Sprintf(format, some(paths)))
 		}
 	}
-	explain(broad, "%s can bear on any code in its folder, so all tests that load that are in")
-	explain(named, "%s is no source; the code that names it counts as changed")
-	explain(near, "%s is no source; the code in the nearest folder counts as changed")
-	explain(unread, "%s is no source, and no code names it; a test that reads it is not seen")
+	explain(broad, "%s: can bear on any code in the same folder, so all tests that load that are in")
+	explain(named, "%s: no source, so the code that names the file counts as changed")
+	explain(near, "%s: no source, so the code in the nearest folder counts as changed")
+	explain(unread, "%s: no source, and named by no code; a test that reads the file is not seen")
 	return touched, widened
 }
 
@@ -148,7 +148,7 @@ func readersOf(g *query.Graph, file string) (readers []lang.Symbol, byName bool)
 			}
 		}
 	}
-	if len(readers) > 0 || query.IsProse(file) || strings.HasPrefix(file, ".") {
+	if len(readers) > 0 || query.IsProse(file) || strings.HasPrefix(file, ".") || strings.HasPrefix(name, ".git") {
 		return readers, len(readers) > 0
 	}
 	for dir := path.Dir(file); len(readers) == 0 && path.Dir(file) != "."; dir = path.Dir(dir) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/all"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -36,9 +37,25 @@ func unadapted(g *query.Graph, c Change, uses []query.Hit, isBehind func(query.H
 	if c.Kind != Signature && (c.Kind != Added || c.New.Kind != fact.Constructor) {
 		return nil
 	}
+	callsFit := takesOldCalls(c)
 	return slices.DeleteFunc(slices.Concat(uses, partners(g, c)), func(hit query.Hit) bool {
-		return !hit.Of.Kind.IsCode() || !isBehind(hit)
+		return !hit.Of.Kind.IsCode() || callsFit && hit.Role == fact.RoleCall || !isBehind(hit)
 	})
+}
+
+// takesOldCalls reports whether a signature only gained parameters that a call may leave out.
+func takesOldCalls(c Change) bool {
+	positional, ok := all.Named(c.New.File.Language).(lang.Positional)
+	if !ok || c.Old.Decl == nil || c.Old.Is(fact.Exported) && !c.New.Is(fact.Exported) {
+		return false
+	}
+	old, now := compact(c.Old.Signature), compact(c.New.Signature)
+	same := 0
+	for same < min(len(old), len(now)) && old[same] == now[same] {
+		same++
+	}
+	added, onlyGrew := strings.CutSuffix(now[same:], old[same:])
+	return onlyGrew && strings.HasPrefix(old[same:], ")") && positional.IsOptional(strings.TrimPrefix(added, ","))
 }
 
 // declares reports whether the baseline has the symbol with the same signature.

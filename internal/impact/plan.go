@@ -9,6 +9,7 @@
 package impact
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -34,6 +35,13 @@ type Plan struct {
 	Mentions []query.Mention
 	Public   bool
 	Implicit string
+
+	shorthands map[place]lang.Rewrite
+}
+
+// Rewrite says what a new name does to one of the places.
+func (p *Plan) Rewrite(hit query.Hit) lang.Rewrite {
+	return p.shorthands[place{hit.File.Path, hit.Start}]
 }
 
 // PlanFor returns the plan for a symbol.
@@ -99,6 +107,13 @@ func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
 	for _, hit := range unsure {
 		list(hit)
 	}
+	for _, hit := range looseKeys(g, family) {
+		if !listed[place{hit.File.Path, hit.Start}] {
+			g.Doubt(fact.Gap{Path: hit.File.Path, Reason: hit.Why})
+			list(hit)
+		}
+	}
+	p.readShorthands(sym)
 	for _, hit := range g.Callers(sym) {
 		if hit.Via.Decl != nil && hit.Via.Is(fact.Alias) {
 			list(hit)
@@ -106,6 +121,47 @@ func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
 	}
 	p.Family, p.Public = family[1:], slices.ContainsFunc(family, PublicIn(repo))
 	return p
+}
+
+// looseKeys returns the keys that may give a value to a member of an interface, in the files that can know it.
+func looseKeys(g *query.Graph, family []lang.Symbol) []query.Hit {
+	var hits []query.Hit
+	searched := map[string]bool{}
+	for _, member := range family {
+		loose, ok := all.Named(member.ID.Language()).(lang.LooseKeys)
+		if !ok || member.File == nil || !member.Is(fact.Abstract) {
+			continue
+		}
+		for _, path := range slices.Sorted(maps.Keys(dependents(g, member.File))) {
+			if f := g.File(path); f != nil && !searched[path] && f.Language == member.File.Language {
+				searched[path] = true
+				for _, use := range loose.Keys(f, member) {
+					hits = append(hits, query.Hit{Use: use, Kind: query.Name, Of: member, Depth: 1})
+				}
+			}
+		}
+	}
+	return hits
+}
+
+// readShorthands notes the places at which one word has two meanings, and sets aside those that a new name leaves alone.
+func (p *Plan) readShorthands(sym lang.Symbol) {
+	abbreviator, ok := all.Named(sym.ID.Language()).(lang.Abbreviator)
+	if !ok {
+		return
+	}
+	hits, uses := p.Places, make([]lang.Use, len(p.Places))
+	for i, hit := range hits {
+		uses[i] = hit.Use
+	}
+	p.Places, p.shorthands = nil, map[place]lang.Rewrite{}
+	for i, rewrite := range abbreviator.Rewrites(sym, uses) {
+		if hit := hits[i]; rewrite == lang.Untouched {
+			p.Aliased = append(p.Aliased, hit)
+		} else {
+			p.Places, p.shorthands[place{hit.File.Path, hit.Start}] = append(p.Places, hit), rewrite
+		}
+	}
 }
 
 type place struct {

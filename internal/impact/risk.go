@@ -34,7 +34,7 @@ type reasons struct{ lang.Groups[Level, string] }
 // add notes a reason about some things, if there are any.
 func (r *reasons) add(level Level, format string, names []string) {
 	if len(names) > 0 {
-		r.Add(level, fmt.Sprintf(format, some(slices.Compact(names))))
+		r.Add(level, fmt.Sprintf(format, some(names)))
 	}
 }
 
@@ -66,7 +66,11 @@ func (r *reasons) risk() Risk {
 func (a *Assessment) risk(runs, complete bool) Risk {
 	var left, unadapted, broken, untested, dependencies []string
 	for _, hit := range a.Leftovers {
-		left = append(left, hit.Of.ID.Display())
+		if hit.Of.Name == lang.ModuleName {
+			left = append(left, hit.Of.Path())
+		} else {
+			left = append(left, hit.Of.ID.Display())
+		}
 	}
 	for _, hit := range a.Unadapted {
 		unadapted = append(unadapted, hit.Of.ID.Display())
@@ -78,6 +82,11 @@ func (a *Assessment) risk(runs, complete bool) Risk {
 		}
 		if c.Untested {
 			untested = append(untested, c.New.ID.Display())
+		}
+	}
+	for _, w := range a.Withdrawn {
+		if w.Public {
+			broken = append(broken, w.Name)
 		}
 	}
 	for _, c := range a.Dependencies {

@@ -106,10 +106,11 @@ func (s *Selection) explainGaps(r *reach, gaps []fact.Gap, distances map[*node]i
 
 // some names the first of several things.
 func some(names []string) string {
-	if len(names) > 1 {
-		return fmt.Sprintf("%s and %d more", names[0], len(names)-1)
+	const most = 3
+	if names = except(names, nil); len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
-	return names[0]
+	return strings.Join(names, ", ")
 }
 
 // Reaches reports whether any test reaches one of the symbols asked about.

@@ -126,11 +126,24 @@ type Publisher interface {
 	Publishes(repo Repository) func(Symbol) bool
 }
 
+// EnteredByFile is a language whose packages name files, not functions, as their entry points.
+type EnteredByFile interface {
+	EntryFiles(repo Repository) []string
+}
+
 // Exporter is a language in which a file can stop offering a name that is still declared,
 // and whose importers need a key that the file provides.
 type Exporter interface {
-	// Withdrawn returns the names that one version of a file may export and the next may not.
-	Withdrawn(old, now *fact.File) []string
+	// Exports returns a function that gives the names that a version of a file offers
+	// to others, its own and those that it passes on: each once for every way in which it does.
+	Exports(repo Repository) func(*fact.File) []string
+	// Takes reports whether a site is written so that it may take its name from a module.
+	Takes(use Use) bool
+}
+
+// Indented is a language in which a line's indentation, outside brackets, is part of the program.
+type Indented interface {
+	IndentationMatters()
 }
 
 // Directives is a language in which some comments change the program.

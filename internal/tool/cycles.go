@@ -12,7 +12,7 @@ import (
 // Cycle is a set of modules that all import each other, directly or not.
 type Cycle struct {
 	Modules []string `json:"modules"`
-	// Loops are short rounds of imports, which together visit every module.
+	// Loops are short rounds of imports, which with those of the cycles inside it visit every module.
 	Loops [][]CycleImport `json:"loops"`
 	// Weak is set when it only closes through imports of types, or between a
 	// module and one inside it.
@@ -26,6 +26,8 @@ type CycleImport struct {
 	Path string `json:"path"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
+	// Weak is set for an import of types alone, or of the module around this one.
+	Weak bool `json:"weak,omitempty"`
 }
 
 // cyclesUnder returns the cycles that have a module under a path.
@@ -39,7 +41,7 @@ func cyclesUnder(im *architecture.Imports, in string) []Cycle {
 		for n, loop := range found.Loops {
 			for _, i := range loop {
 				line := i.File.Lines().Line(i.Span.Start)
-				cycle.Loops[n] = append(cycle.Loops[n], CycleImport{i.From, i.Name, i.File.Path, line, excerpt(i.File, i.Span, longestExcerpt)})
+				cycle.Loops[n] = append(cycle.Loops[n], CycleImport{i.From, i.Name, i.File.Path, line, excerpt(i.File, i.Span, longestExcerpt), i.Weak})
 			}
 		}
 		cycles = append(cycles, cycle)
@@ -86,6 +88,9 @@ func describeCycles(out *report, cycles []Cycle, full bool) {
 				names, lines := []string{loop[0].From}, []string{""}
 				for _, i := range loop {
 					names, lines = append(names, i.To), append(lines, fmt.Sprintf("  %s:%d: %s", i.Path, i.Line, i.Text))
+					if i.Weak {
+						lines[len(lines)-1] += " (weak)"
+					}
 				}
 				switch lines[0] = strings.Join(names, " → "); {
 				case n > 0:

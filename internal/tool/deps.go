@@ -226,24 +226,34 @@ func importArrow(e architecture.Edge) mermaid.Edge {
 // describeOrigins says who imports what is not the repository's own.
 func describeOrigins(out *report, edges []architecture.Edge) {
 	for _, origin := range []lang.Origin{lang.External, lang.Standard, lang.Unknown} {
-		var users lang.Groups[string, string]
+		var users, outsideTests lang.Groups[string, string]
 		for _, e := range edges {
-			if i := moduleImport(e); i.Origin == origin && i.Test {
-				users.Add(e.To, e.From+" (tests)")
-			} else if i.Origin == origin {
-				users.Add(e.To, e.From)
+			if i := moduleImport(e); i.Origin == origin {
+				if users.Add(e.To, e.From); !i.Test {
+					outsideTests.Add(e.To, e.From)
+				}
 			}
 		}
 		slices.Sort(users.Keys)
-		var short []string
+		var long, short []string
 		for _, name := range users.Keys {
-			short = append(short, name+" ← "+firstOf(users.Values[name], 3))
+			all, own := users.Values[name], outsideTests.Values[name]
+			line := func(most int) string {
+				parts := []string{firstOf(own, most)}
+				if tests := len(all) - len(own); tests == 1 && len(own) == 0 {
+					parts = append(parts, all[0]+" (tests)")
+				} else if tests > 0 {
+					parts = append(parts, "the tests of "+count(tests, "module"))
+				}
+				return name + " ← " + strings.TrimPrefix(strings.Join(parts, "; "), "; ")
+			}
+			long, short = append(long, line(12)), append(short, line(3))
 		}
 		switch origin {
 		case lang.Standard:
 			out.add("standard library, with the number of modules that import each", tallies(users))
 		case lang.External:
-			out.add("external", grouped(users, " ← ", ", "), short, tallies(users))
+			out.add("external", long, short, tallies(users))
 		default:
 			out.add("lead to no source or listed dependency", short, tallies(users))
 		}

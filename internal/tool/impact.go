@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -50,6 +51,8 @@ type ChangedSymbol struct {
 type Reached struct {
 	Symbol
 	Depth int `json:"depth"`
+	// ByName is set when only the spelling of a site leads here.
+	ByName bool `json:"by_name,omitempty"`
 }
 
 // Mentioned is a name where no compiler reads it.
@@ -68,13 +71,13 @@ var impactOp = &Op{
 	Name: "impact", Summary: "What a change touches and the tests to run, for a symbol or a diff", Query: true, Budget: 4000,
 	Examples: []string{"impact Store.Get", "impact", "impact --base main --format markdown", "impact --staged --max-callers 30"},
 	Params: []Param{
-		{Name: "symbol", Type: String, Positional: true, Symbol: true, Help: "a symbol that you mean to change; without one, the uncommitted changes"},
+		{Name: "symbol", Type: String, Positional: true, Symbol: true, Help: "a symbol, file or folder that you mean to change; without one, the uncommitted changes"},
 		{Name: "base", Type: String, Help: "all changes since HEAD branched from this branch or commit"},
 		{Name: "staged", Type: Boolean, Help: "the staged changes"},
 		{Name: "diff", Type: String, File: true, Help: "the changes in this patch, applied or not (- for standard input)"},
 		{Name: "depth", Type: Integer, Help: "how many hops of callers to list (default 3)"},
 		{Name: "max-callers", Type: Integer, Help: "exit 1 if there are, or may be, more direct callers outside tests"},
-		{Name: "no-tests", Type: Boolean, Help: "don't look for tests, which is quicker"},
+		{Name: "no-tests", Type: Boolean, Help: "don't follow the callers on to tests and routes, which is quicker"},
 		{Name: "format", Type: String, Choices: []string{"text", "markdown"}, Help: "markdown is for a pull request's comment"},
 		briefParam, mermaidParam,
 	},
@@ -90,14 +93,36 @@ var impactOp = &Op{
 		case ofSymbol && (fromGit || fromPatch), fromGit && fromPatch:
 			return nil, Usagef("impact takes a symbol, or --diff, or --base and --staged; give one of these")
 		case ofSymbol:
-			return aboutSymbol(func(c *Call, g *query.Graph, sym lang.Symbol, in string) (Result, error) {
-				return planImpact(c, g, sym, in, depth)
-			})(ctx, c)
+			return ask(ctx, c, func(g *query.Graph) (Result, error) { return namedImpact(c, g, depth) })
 		case c.Engine == nil:
 			return nil, Usagef("the impact of a diff needs a working tree; name a symbol, or run it in a checkout")
 		}
 		return diffImpact(ctx, c, depth)
 	},
+}
+
+// namedImpact answers for a symbol or, if none is so named, for a file or folder.
+func namedImpact(c *Call, g *query.Graph, depth int) (Result, error) {
+	in, err := c.scope(g)
+	if err != nil {
+		return nil, err
+	}
+	sym, err := c.symbol(g, "symbol")
+	if err == nil {
+		return planImpact(c, g, sym, in, depth)
+	}
+	if unknown, ok := errors.AsType[*query.LookupError](err); ok && !unknown.Ambiguous {
+		text := strings.TrimSpace(c.Args.String("symbol"))
+		if given, missing := c.place(g, text); missing == nil {
+			return pathImpact(c, g, given, depth)
+		}
+		if f, missing := g.FindFile(text); missing == nil {
+			return pathImpact(c, g, f.Path, depth)
+		} else if _, claim := query.ClaimOn(text); claim == lang.Source {
+			return nil, missing
+		}
+	}
+	return nil, err
 }
 
 var impactTool = &MCPTool{
@@ -122,7 +147,7 @@ func (r *Impact) fill(c *Call, q consequences) {
 	r.Commands, r.Widened = []string{}, []string{}
 	r.Risk, r.Callers = q.risk, impact.CountCallers(q.affected)
 	for _, a := range q.affected {
-		r.Affected = append(r.Affected, Reached{symbolOf(a.Symbol), a.Depth})
+		r.Affected = append(r.Affected, Reached{symbolOf(a.Symbol), a.Depth, !a.Sure})
 	}
 	for _, m := range q.mentions {
 		line, column := m.File.Lines().Position(m.Start, fact.Characters)
@@ -130,7 +155,7 @@ func (r *Impact) fill(c *Call, q consequences) {
 	}
 	if q.tests != nil {
 		for _, t := range q.tests.Tests {
-			r.Tests = append(r.Tests, Reached{symbolOf(t.Symbol), t.Distance})
+			r.Tests = append(r.Tests, Reached{Symbol: symbolOf(t.Symbol), Depth: t.Distance})
 		}
 		r.Commands, r.Widened = q.tests.Commands(lang.ByTest), append(r.Widened, q.tests.Widened...)
 	}
@@ -140,6 +165,13 @@ func (r *Impact) fill(c *Call, q consequences) {
 		r.Refusal = fmt.Sprintf("%s, more than --max-callers %d", count(r.Callers, "direct caller"), most)
 	case !r.Complete:
 		r.Refusal = fmt.Sprintf("at least %s, but the count has gaps, so --max-callers %d cannot be checked", count(r.Callers, "direct caller"), most)
+	}
+}
+
+// findRoutes follows callers all the way, as the choice of tests does, and is left out with it.
+func (r *Impact) findRoutes(c *Call, g *query.Graph, changed []lang.Symbol) {
+	if r.Routes = []ReachedRoute{}; !c.Args.Bool("no-tests") {
+		r.Routes, r.RoutesInDoubt = c.reachedRoutes(g, changed)
 	}
 }
 
@@ -173,14 +205,7 @@ func (r *Impact) describe(out *report, q consequences, mentionsHeading string) {
 	out.add(fmt.Sprintf("%s: %d", mentionsHeading, len(r.Mentions)), append(detail, grouped(passive, " ", " ")...), grouped(places, " ", " "))
 
 	r.describeRoutes(out)
-	for rest := r.Affected; len(rest) > 0; {
-		n := 0
-		for n < len(rest) && rest[n].Depth == rest[0].Depth {
-			n++
-		}
-		out.add(fmt.Sprintf("affected at depth %d: %d", rest[0].Depth, n), symbolForms(rest[:n])...)
-		rest = rest[n:]
-	}
+	r.describeAffected(out)
 	if len(r.Tests) > 0 {
 		out.add(fmt.Sprintf("tests, nearest first: %d", len(r.Tests)), testLines(r.Tests))
 	}
@@ -192,6 +217,39 @@ func (r *Impact) describe(out *report, q consequences, mentionsHeading string) {
 		out.sections = append(out.sections, section{heading: "run", forms: forms, shell: true})
 	}
 	out.add("the choice of tests is not exact", r.Widened)
+}
+
+// describeAffected lists the affected by depth. Those that changed too are only counted, and those that are unsure stand apart.
+func (r *Impact) describeAffected(out *report) {
+	type place struct {
+		path string
+		line int
+	}
+	changed := map[place]bool{}
+	for _, s := range r.Changed {
+		changed[place{s.Path, s.Line}] = s.Change != "" && s.Change != impact.Comments && s.Change != impact.Removed
+	}
+	var depths lang.Groups[int, Reached]
+	var unsure []Reached
+	among := map[int]int{}
+	for _, a := range r.Affected {
+		switch {
+		case a.ByName:
+			unsure = append(unsure, a)
+		case changed[place{a.Path, a.Line}]:
+			among[a.Depth]++
+		default:
+			depths.Add(a.Depth, a)
+		}
+	}
+	for _, depth := range depths.Keys {
+		heading := fmt.Sprintf("affected at depth %d: %d", depth, len(depths.Values[depth]))
+		if among[depth] > 0 {
+			heading += fmt.Sprintf(", besides %d of the changed", among[depth])
+		}
+		out.add(heading, symbolForms(depths.Values[depth])...)
+	}
+	out.add(fmt.Sprintf("affected by name only, unresolved: %d", len(unsure)), symbolForms(unsure)...)
 }
 
 // symbolForms lists symbols by file, or counts them by file, or by folder.

@@ -22,6 +22,7 @@ type DiffImpact struct {
 	Leftovers []Site `json:"leftovers"`
 	// Unadapted are the calls, not yet edited, of what has another signature.
 	Unadapted    []Site              `json:"unadapted"`
+	Withdrawn    []WithdrawnExport   `json:"withdrawn"`
 	Dependencies []ChangedDependency `json:"dependencies"`
 	Impact
 }
@@ -32,6 +33,13 @@ type ChangedFile struct {
 	// Change is "added", "removed", "renamed" or "modified".
 	Change string `json:"change"`
 	Was    string `json:"was,omitempty"`
+}
+
+// WithdrawnExport is a name that a file no longer exports.
+type WithdrawnExport struct {
+	Path   string `json:"path"`
+	Name   string `json:"name"`
+	Public bool   `json:"public"`
 }
 
 // ChangedDependency is an entry of a manifest that came, went or differs.
@@ -62,10 +70,16 @@ func diffImpact(ctx context.Context, c *Call, depth int) (Result, error) {
 	}
 	diff := impact.ReadDiff(edits, c.Engine.ExtractText)
 	diff.Keep(func(path string) bool { return isUnder(path, in) })
-	return ask(ctx, c, func(g *query.Graph) (Result, error) {
-		a := impact.Assess(g, c.repository(g), diff, impact.Options{Depth: depth, Tests: !c.Args.Bool("no-tests")})
-		return answerDiff(c, g, subject+within(in), diff, a), nil
-	})
+	return ask(ctx, c, func(g *query.Graph) (Result, error) { return answerDiff(c, g, subject+within(in), diff, depth), nil })
+}
+
+// pathImpact answers for a change to all that is in a file or folder.
+func pathImpact(c *Call, g *query.Graph, given string, depth int) (Result, error) {
+	if err := c.refuseCursor(); err != nil {
+		return nil, err
+	}
+	paths := slices.DeleteFunc(slices.Clone(c.allPaths(g)), func(path string) bool { return !isUnder(path, given) })
+	return answerDiff(c, g, "a change to all of "+given, impact.Suppose(g, paths), depth), nil
 }
 
 // edits returns the changes that the call asks about, and words for them.
@@ -91,8 +105,9 @@ func (c *Call) edits(ctx context.Context) (subject string, edits []worktree.Edit
 	return subject, edits, err
 }
 
-func answerDiff(c *Call, g *query.Graph, subject string, diff *impact.Diff, a *impact.Assessment) Result {
-	result := &DiffImpact{Files: []ChangedFile{}, Dependencies: []ChangedDependency{}, Leftovers: sitesOf(a.Leftovers), Unadapted: sitesOf(a.Unadapted)}
+func answerDiff(c *Call, g *query.Graph, subject string, diff *impact.Diff, depth int) Result {
+	a := impact.Assess(g, c.repository(g), diff, impact.Options{Depth: depth, Tests: !c.Args.Bool("no-tests")})
+	result := &DiffImpact{Files: []ChangedFile{}, Withdrawn: []WithdrawnExport{}, Dependencies: []ChangedDependency{}, Leftovers: sitesOf(a.Leftovers), Unadapted: sitesOf(a.Unadapted)}
 	result.Envelope, result.Changed = envelopeOf(g, len(a.Changes)), []ChangedSymbol{}
 	q := consequences{affected: a.Affected, tests: a.Tests, mentions: a.Mentions, risk: a.Risk}
 	result.fill(c, q)
@@ -111,11 +126,18 @@ func answerDiff(c *Call, g *query.Graph, subject string, diff *impact.Diff, a *i
 			untested = append(untested, Reached{Symbol: changed.Symbol})
 		}
 	}
-	result.Routes, result.RoutesInDoubt = c.reachedRoutes(g, subjects)
+	result.findRoutes(c, g, subjects)
+	var withdrawn lang.Groups[string, string]
+	for _, w := range a.Withdrawn {
+		result.Withdrawn = append(result.Withdrawn, WithdrawnExport{w.Path(), w.Name, w.Public})
+		withdrawn.Add(w.Path(), w.Name)
+	}
 	var dependencies, others []string
+	var manifests lang.Groups[string, string]
 	for _, change := range a.Dependencies {
 		d := changedDependency(change)
 		result.Dependencies, dependencies = append(result.Dependencies, d), append(dependencies, d.line())
+		manifests.Add(d.Manifest+", "+d.Change, d.Name)
 	}
 	var otherFolders lang.Groups[string, string]
 	for _, e := range diff.Edits {
@@ -138,8 +160,14 @@ func answerDiff(c *Call, g *query.Graph, subject string, diff *impact.Diff, a *i
 	brief := c.Args.Bool("brief")
 	out.add(fmt.Sprintf("still name what was renamed or removed: %d", len(a.Leftovers)), listPlaces(c, a.Leftovers, ".", brief).forms()...)
 	out.add(fmt.Sprintf("not edited since the signature changed: %d", len(a.Unadapted)), listPlaces(c, a.Unadapted, ".", brief).forms()...)
-	out.add("changed: "+kindTotals(result.Changed), changeForms(result.Changed)...)
-	out.add("dependencies", dependencies)
+	inTests := map[bool][]ChangedSymbol{}
+	for _, s := range result.Changed {
+		inTests[s.Test] = append(inTests[s.Test], s)
+	}
+	out.add("changed: "+kindTotals(inTests[false]), changeForms(inTests[false])...)
+	out.add("changed in tests: "+kindTotals(inTests[true]), testChangeForms(inTests[true])...)
+	out.add(fmt.Sprintf("no longer exported: %d", len(a.Withdrawn)), grouped(withdrawn, ": ", ", "), tallies(withdrawn))
+	out.add("dependencies", dependencies, grouped(manifests, ": ", ", "), tallies(manifests))
 	out.add(fmt.Sprintf("renamed files, and those that are no source: %d", len(others)), others, tallies(otherFolders))
 	out.add(fmt.Sprintf("no test reaches: %d", len(untested)), symbolForms(untested)...)
 	result.describe(out, q, "old names where no compiler reads them")
@@ -227,6 +255,25 @@ func changeForms(changes []ChangedSymbol) [][]string {
 		forms = append(forms, append(lines, "for each declaration, ask with --in FOLDER or --all"))
 	}
 	return forms
+}
+
+// testChangeForms names few, since the nearest tests are these again.
+func testChangeForms(changes []ChangedSymbol) [][]string {
+	var files lang.Groups[string, ChangedSymbol]
+	var folders lang.Groups[string, string]
+	for _, s := range changes {
+		files.Add(s.Path, s)
+		folders.Add(path.Dir(s.Path)+"/", "")
+	}
+	var lines []string
+	for _, file := range files.Keys {
+		var names []string
+		for _, s := range files.Values[file] {
+			names = append(names, fmt.Sprintf("%s (%s)", shorten(s.Name, 50), s.Change))
+		}
+		lines = append(lines, file+": "+firstOf(names, 2))
+	}
+	return [][]string{lines, tallies(folders)}
 }
 
 func mostUsed(changes []ChangedSymbol) []string {

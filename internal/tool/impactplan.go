@@ -14,13 +14,20 @@ import (
 type Plan struct {
 	Symbol Symbol `json:"symbol"`
 	// Sites are all places that spell the name, declarations too.
-	Sites []Site `json:"sites"`
+	Sites []PlaceToEdit `json:"sites"`
 	// Aliased are the sites that mean the symbol under another name.
 	Aliased []Site `json:"aliased"`
 	// Related must change with the symbol. Those of dependencies cannot.
 	Related []Symbol `json:"related"`
 	Public  bool     `json:"public"`
 	Impact
+}
+
+// PlaceToEdit is a place that spells a name.
+type PlaceToEdit struct {
+	Site
+	// Shorthand says which half of a { name } is meant, where the other must keep the old name.
+	Shorthand lang.Rewrite `json:"shorthand,omitempty"`
 }
 
 func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) (Result, error) {
@@ -39,11 +46,12 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 		q.tests.Tests = slices.DeleteFunc(q.tests.Tests, func(t impact.Test) bool { return !isUnder(t.Path(), in) })
 	}
 	places := listPlaces(c, plan.Places, in, c.Args.Bool("brief"))
-	result := &Plan{Symbol: symbolOf(sym), Sites: []Site{}, Aliased: []Site{}, Related: []Symbol{}, Public: plan.Public}
+	places.setApartShorthands(plan)
+	result := &Plan{Symbol: symbolOf(sym), Sites: []PlaceToEdit{}, Aliased: []Site{}, Related: []Symbol{}, Public: plan.Public}
 	result.Envelope = envelopeOf(g, len(places.rows))
 	q.risk = plan.Risk(impact.CountCallers(q.affected), !untested, result.Complete)
 	result.fill(c, q)
-	result.Routes, result.RoutesInDoubt = c.reachedRoutes(g, []lang.Symbol{sym})
+	result.findRoutes(c, g, []lang.Symbol{sym})
 	result.Changed = []ChangedSymbol{{Symbol: detailOf(sym), Public: plan.Public, Callers: result.Callers, Untested: untested}}
 
 	var related []string
@@ -75,7 +83,7 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 	result.setPage(p)
 	if c.JSON {
 		for _, row := range places.rows[p.from:p.to] {
-			result.Sites = append(result.Sites, siteOf(row.Hit, sym))
+			result.Sites = append(result.Sites, PlaceToEdit{siteOf(row.Hit, sym), plan.Rewrite(row.Hit)})
 		}
 	}
 	return result, err
@@ -106,6 +114,26 @@ func listPlaces(c *Call, hits []query.Hit, in string, brief bool) *siteList {
 	}
 	list.sort()
 	return list
+}
+
+// setApartShorthands gives the places that need more than a new word sections that say what.
+func (l *siteList) setApartShorthands(plan *impact.Plan) {
+	for i := range l.rows {
+		row := &l.rows[i]
+		rewrite := plan.Rewrite(row.Hit)
+		if rewrite == lang.WholeWord {
+			continue
+		}
+		section := fmt.Sprintf("shorthand: for a new name, write `%s: NEW`", row.Name)
+		if rewrite == lang.KeyHalf {
+			section = fmt.Sprintf("shorthand: for a new name, write `NEW: %s`", row.Name)
+		}
+		if row.Kind == query.Name {
+			section = row.section + "; " + section
+		}
+		row.section, row.order = section, max(row.order, "1")+string(rewrite)
+	}
+	l.sort()
 }
 
 // forms returns the list's lines in full, and as bare places.

@@ -128,7 +128,11 @@ func (r *Review) describeFunctions(out *report) {
 	out.add("hubs", hubs)
 	var entries lang.Groups[string, string]
 	for _, e := range r.EntryPoints {
-		entries.Add(e.Name+", called "+e.Called, fmt.Sprintf("%s:%d", e.Path, e.Line))
+		if e.Name == lang.ModuleName {
+			entries.Add("loaded "+e.Called, e.Path)
+		} else {
+			entries.Add(e.Name+", called "+e.Called, fmt.Sprintf("%s:%d", e.Path, e.Line))
+		}
 	}
 	var short []string
 	for _, key := range entries.Keys {

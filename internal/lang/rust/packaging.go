@@ -39,6 +39,10 @@ type linker struct {
 var standardCrates = token.Set("std core alloc proc_macro test")
 
 func (language) Linker(repo lang.Repository, required []lang.Requirement) func(*fact.File) []lang.Link {
+	return newLinker(repo, required).links
+}
+
+func newLinker(repo lang.Repository, required []lang.Requirement) *linker {
 	l := &linker{files: map[string]string{}, dependencies: map[[2]string]string{}}
 	for _, e := range repo.Sources(extract.Language) {
 		l.files[e.Place.Container] = e.Path
@@ -46,7 +50,7 @@ func (language) Linker(repo lang.Repository, required []lang.Requirement) func(*
 	for _, r := range required {
 		l.dependencies[[2]string{path.Dir(r.Manifest), cargo.CrateName(r.Name)}] = r.Name
 	}
-	return l.links
+	return l
 }
 
 // links covers the use items, and the paths in code that start at a crate, which need none.

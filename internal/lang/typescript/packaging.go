@@ -17,7 +17,6 @@ import (
 )
 
 var (
-	_ lang.Exporter  = (*language)(nil)
 	_ lang.Packager  = (*language)(nil)
 	_ lang.Publisher = (*language)(nil)
 )
@@ -80,7 +79,7 @@ func (*language) Linker(repo lang.Repository, _ []lang.Requirement) func(*fact.F
 		var links []lang.Link
 		for n, i := range f.Imports {
 			link := lang.Link{Import: i, Origin: lang.Unknown, Name: i.Module}
-			name, _ := project.SplitSpecifier(i.Module)
+			name, _ := project.SplitSpecifier(registryPrefix.ReplaceAllString(i.Module, ""))
 			switch file := set.Resolve(f.Path, i.Module); {
 			case file != "":
 				link.Origin, link.Name, link.Weak = lang.Internal, file, typesOnly.MatchString(statementOf(f, n)) || project.IsDeclaration(f.Path)
@@ -100,6 +99,7 @@ func (*language) Linker(repo lang.Repository, _ []lang.Requirement) func(*fact.F
 }
 
 var (
+	registryPrefix = regexp.MustCompile(`^(npm|jsr):`)
 	statementStart = regexp.MustCompile(`\b(import|export|require)\b`)
 	typesOnly      = regexp.MustCompile(`^(import|export)(\s+type\s+[^f,]|\s+type\s*\{|\s*\{(\s*type\s+[\w$ ]+,?)+\s*\})`)
 	exportsAll     = regexp.MustCompile(`^export\s*(type\s*)?\*`)
@@ -152,33 +152,6 @@ func (*language) Publishes(repo lang.Repository) func(lang.Symbol) bool {
 	return func(sym lang.Symbol) bool {
 		return public[[2]string{sym.Path(), all}] || public[[2]string{sym.Path(), sym.ID.Segments()[0]}] || public[[2]string{sym.Path(), extract.Default}]
 	}
-}
-
-// Withdrawn returns the names that fewer declarations, imports and exports offer than
-// before. It cannot know those that came through an "export *".
-func (*language) Withdrawn(old, now *fact.File) []string {
-	lost := map[string]int{}
-	tally := func(f *fact.File, by int) {
-		for i := range f.Decls {
-			if d := &f.Decls[i]; d.Parent == fact.TopLevel && d.Is(fact.Exported) {
-				lost[d.Name] += by
-			}
-		}
-		for i := range f.Sites {
-			if s := &f.Sites[i]; s.Role == fact.RoleImport {
-				lost[s.Name] += by
-			}
-		}
-		for _, r := range f.Renames {
-			if r.Exported {
-				lost[r.To] += by
-			}
-		}
-	}
-	tally(old, 1)
-	tally(now, -1)
-	maps.DeleteFunc(lost, func(_ string, n int) bool { return n <= 0 })
-	return slices.Sorted(maps.Keys(lost))
 }
 
 func projectsOf(repo lang.Repository) *project.Set {

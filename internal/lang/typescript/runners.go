@@ -47,40 +47,70 @@ func (*language) TestCommands(repo lang.Repository, tests []lang.Symbol, grain l
 	var runs lang.Groups[run, string]
 	seen := map[string]bool{}
 	for _, t := range tests {
-		if seen[t.Path()] {
-			continue
+		if !seen[t.Path()] && mayBeRun(t.File) {
+			dir, args := runnerOf(repo, t.File)
+			runs.Add(run{dir, strings.Join(args, " ")}, strings.TrimPrefix(t.Path(), dir+"/"))
 		}
 		seen[t.Path()] = true
-		dir, args := runnerOf(repo, t.File)
-		r, file := run{dir, strings.Join(args, " ")}, strings.TrimPrefix(t.Path(), dir+"/")
-		switch {
-		case grain == lang.ByProject:
-			runs.Add(run{dir, strings.TrimSuffix(r.args, " --runTestsByPath")})
-			continue
-		case grain == lang.ByFolder && slices.Contains(args, "vitest") && path.Dir(file) != ".":
-			file = path.Dir(file) + "/"
-		}
-		if strings.HasPrefix(file, "-") || args[0] == "bun" {
-			file = "./" + file
-		}
-		if !slices.Contains(runs.Values[r], file) {
-			runs.Add(r, file)
-		}
 	}
 	var commands []lang.Command
 	for _, r := range runs.Keys {
-		commands = append(commands, lang.Command{Dir: r.dir, Args: append(strings.Fields(r.args), runs.Values[r]...)})
+		args, files := strings.Fields(r.args), runs.Values[r]
+		switch {
+		case len(files) <= fewFiles:
+		case grain == lang.ByProject:
+			args, files = strings.Fields(strings.TrimSuffix(r.args, " --runTestsByPath")), nil
+		case grain == lang.ByFolder && slices.Contains(args, "vitest"):
+			files = foldersOf(files)
+		}
+		for _, file := range files {
+			if strings.HasPrefix(file, "-") || args[0] == "bun" {
+				file = "./" + file
+			}
+			args = append(args, file)
+		}
+		commands = append(commands, lang.Command{Dir: r.dir, Args: args})
 	}
 	return commands
+}
+
+// fewFiles are named at any grain. A runner that has so few may be a project's
+// second, which would take the first one's tests for its own.
+const fewFiles = 8
+
+// mayBeRun is false for a script that only calls something named like a test, such as bench.
+func mayBeRun(f *fact.File) bool {
+	return f.Test || testName.MatchString(f.Path) || strings.Contains(f.Source, "import.meta.vitest") || ownRunner(f) >= 0
+}
+
+// foldersOf puts folders in place of files, but for those of a folder that has another of them below it.
+func foldersOf(files []string) []string {
+	var places []string
+	for _, file := range files {
+		dir := path.Dir(file) + "/"
+		isAbove := func(other string) bool { return strings.HasPrefix(other, dir) && path.Dir(other)+"/" != dir }
+		if dir != "./" && !slices.ContainsFunc(files, isAbove) {
+			file = dir
+		}
+		if !slices.Contains(places, file) {
+			places = append(places, file)
+		}
+	}
+	return places
+}
+
+// ownRunner returns the index of the runner that a file itself names, or -1.
+func ownRunner(f *fact.File) int {
+	return slices.IndexFunc(runners, func(r runner) bool {
+		return r.global != "" && strings.Contains(f.Source, r.global) ||
+			slices.ContainsFunc(f.Imports, func(i fact.Import) bool { return i.Module == r.module })
+	})
 }
 
 // runnerOf returns how to run a test file, and in which folder. What the file
 // imports decides, or else the nearest manifest that names a runner.
 func runnerOf(repo lang.Repository, f *fact.File) (dir string, args []string) {
-	chosen := slices.IndexFunc(runners, func(r runner) bool {
-		return r.global != "" && strings.Contains(f.Source, r.global) ||
-			slices.ContainsFunc(f.Imports, func(i fact.Import) bool { return i.Module == r.module })
-	})
+	chosen := ownRunner(f)
 	nearest := ""
 	for dir = path.Dir(f.Path); ; dir = path.Dir(dir) {
 		manifest, _ := parseManifest(repo.Read(path.Join(dir, packageJSON))) // none, or reported by status

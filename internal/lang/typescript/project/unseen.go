@@ -13,6 +13,9 @@ import (
 
 // Resolve returns the tree's file that an import leads to, or "".
 func (s *Set) Resolve(file, specifier string) string {
+	if s.owners[file] == nil && isRelative(specifier) { // a file that is gone
+		return s.find(Stem(path.Join(path.Dir(file), specifier)))
+	}
 	for _, stem := range s.Candidates(file, specifier) {
 		if found := s.find(stem); found != "" {
 			return found

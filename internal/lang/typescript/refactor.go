@@ -1,0 +1,169 @@
+package typescript
+
+import (
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/typescript/extract"
+)
+
+var (
+	_ lang.Abbreviator = (*language)(nil)
+	_ lang.LooseKeys   = (*language)(nil)
+	_ lang.Positional  = (*language)(nil)
+)
+
+// Unnamed leaves the names that callers do see: a destructured parameter's keys,
+// and a constructor's parameter that declares a property.
+func (*language) Unnamed(signature string) (string, []string) {
+	return lang.CutParameters(signature, func(before, after string) bool {
+		starts := strings.HasSuffix(before, "(") || strings.HasSuffix(before, ",") || strings.HasSuffix(before, "...")
+		return starts && strings.IndexAny(after, ":?,)=") == 0
+	})
+}
+
+var optional = regexp.MustCompile(`^(\.\.\.|[\w$]+\?|([\w$]+|\{[^}]*\})(:[^,=]+)?=[^>])`)
+
+// IsOptional goes by the first, which is a rest, is marked, or has a default.
+func (*language) IsOptional(parameters string) bool { return optional.MatchString(parameters) }
+
+// Rewrites spells a shorthand out where its other half has users that are not among the places.
+func (*language) Rewrites(sym lang.Symbol, places []lang.Use) []lang.Rewrite {
+	// The places that reach the symbol through a property need that renamed too.
+	keysFollow := !isMember(sym) && slices.ContainsFunc(places, func(p lang.Use) bool {
+		origin, imported := extract.OriginOf(p.File, p.Site)
+		return p.Is(fact.Member) && p.State == fact.Resolved && (!imported || origin.Name != p.Name)
+	})
+	rewrites := make([]lang.Rewrite, len(places))
+	for n, p := range places {
+		switch {
+		case p.Is(extract.Shorthand) && p.Is(extract.Contextual):
+			rewrites[n] = lang.KeyHalf
+		case p.Is(extract.Shorthand) && p.Role != fact.RoleImport && !keysFollow && rewrites[n] == lang.WholeWord:
+			rewrites[n] = lang.ValueHalf
+		case p.Is(extract.Pattern) && p.Role != fact.RoleImport && byteAfter(p.File, p.End) != ':' && p.File.DeclaredAt(p.Start) == nil:
+			if scope := scopeOf(p); !areAllListed(p, scope, places) {
+				rewrites[n] = lang.KeyHalf
+				for i, other := range places {
+					if other.File.Path == p.File.Path && scope.Covers(other.Span) && isDestructured(other) {
+						rewrites[i] = lang.Untouched
+					}
+				}
+			}
+		}
+	}
+	return rewrites
+}
+
+// scopeOf returns a span that holds all uses of the variable that a pattern binds.
+func scopeOf(pattern lang.Use) fact.Span {
+	if pattern.In == fact.TopLevel {
+		return fact.NewSpan(0, len(pattern.File.Source))
+	}
+	return pattern.File.Decls[pattern.In].Span
+}
+
+// areAllListed reports whether each word in a scope that may be a pattern's variable is one of the places.
+func areAllListed(pattern lang.Use, scope fact.Span, places []lang.Use) bool {
+	for word := range occurrences(pattern.File, scope, pattern.Name) {
+		isProperty := strings.HasSuffix(pattern.File.Source[:word.Start], ".") && !strings.HasSuffix(pattern.File.Source[:word.Start], "...")
+		if !isProperty && !slices.ContainsFunc(places, func(p lang.Use) bool { return p.Start == word.Start && p.File.Path == pattern.File.Path }) {
+			return false
+		}
+	}
+	return true
+}
+
+// isDestructured reports whether a site reaches a member through a pattern's variable.
+func isDestructured(p lang.Use) bool {
+	before := strings.TrimSuffix(p.File.Source[:p.Start], "...")
+	return p.Is(fact.Member) && !p.Is(extract.Pattern|extract.Contextual) && strings.LastIndexAny(before, ".'\"`") != len(before)-1
+}
+
+var (
+	// plainData starts a value that is no function.
+	plainData = regexp.MustCompile("^\\s*[:=]\\s*(['\"`\\[\\d]|true\\b|false\\b)")
+	attribute = regexp.MustCompile(`^=['"{]`)
+)
+
+// Keys finds the keys of object literals, and JSX attributes, by their spelling.
+// Only those that are methods have sites.
+func (*language) Keys(f *fact.File, member lang.Symbol) []lang.Use {
+	var keys []lang.Use
+	for word := range occurrences(f, fact.NewSpan(0, len(f.Source)), member.Name) {
+		from, to := f.SitesIn(word)
+		d, rest := f.DeclaredAt(word.Start), f.Source[word.End:]
+		if f.Strings.Contain(word.Start) || from < to && !f.Sites[from].Is(extract.Shorthand) || d != nil && (d.Kind != fact.Field || d.Is(fact.Abstract)) ||
+			member.Kind.IsCode() && plainData.MatchString(rest) {
+			continue
+		}
+		flags := fact.Member | extract.Contextual
+		switch next := byteAfter(f, word.End); {
+		case attribute.MatchString(rest) && strings.HasSuffix(f.Path, "x") && !strings.HasSuffix(f.Source[:word.Start], "-"):
+		case next != ':' && next != ',' && next != '}' || !startsMember(f, word.Start):
+			continue
+		case next != ':':
+			flags |= extract.Shorthand
+		}
+		site := &fact.Site{Span: word, Name: member.Name, Role: fact.RoleWrite, Flags: flags, In: f.Owner(word.Start)}
+		site.State, site.Why = fact.Undecided, "an object literal's key or a JSX attribute is not resolved; check whether it is of this type"
+		keys = append(keys, lang.Use{Site: site, File: f})
+	}
+	return keys
+}
+
+// startsMember reports whether an offset is at the start of an item in braces, other than JSX's or a placeholder's.
+func startsMember(f *fact.File, offset int) bool {
+	depth, first := 0, true
+	for at := offset - 1; at >= 0; at-- {
+		c := f.Source[at]
+		if c <= ' ' || f.Comments.Contain(at) {
+			continue
+		}
+		if first && c != '{' && c != ',' {
+			return false
+		}
+		switch first = false; {
+		case strings.IndexByte("([{)]}", c) < 0 || f.Strings.Contain(at):
+		case c == ')' || c == ']' || c == '}':
+			depth++
+		case depth > 0:
+			depth--
+		default:
+			return c == '{' && (at == 0 || !strings.HasSuffix(f.Path, "x") || f.Source[at-1] != '=' && f.Source[at-1] != '>')
+		}
+	}
+	return false
+}
+
+// byteAfter returns the first byte of code from an offset on, or 0.
+func byteAfter(f *fact.File, offset int) byte {
+	for ; offset < len(f.Source); offset++ {
+		if c := f.Source[offset]; c > ' ' && !f.Comments.Contain(offset) {
+			return c
+		}
+	}
+	return 0
+}
+
+// occurrences yields where a name stands as a whole word outside comments.
+func occurrences(f *fact.File, in fact.Span, name string) iter.Seq[fact.Span] {
+	return func(yield func(fact.Span) bool) {
+		for at := in.Start; name != ""; at += len(name) {
+			i := strings.Index(f.Source[at:in.End], name)
+			if i < 0 {
+				return
+			}
+			at += i
+			end := at + len(name)
+			whole := (at == 0 || !isWord(f.Source[at-1])) && (end == len(f.Source) || !isWord(f.Source[end]))
+			if whole && !f.Comments.Contain(at) && !yield(fact.NewSpan(at, end)) {
+				return
+			}
+		}
+	}
+}
