@@ -94,6 +94,7 @@ type catalog struct {
 	once   sync.Once
 	sorted []*Entry
 	flawed []*Entry
+	memos  sync.Map
 }
 
 func (c *catalog) derive() {

@@ -17,14 +17,37 @@ type match struct {
 	prior float64
 }
 
-// tally is the running score of one declaration.
+// tally is the running score of a declaration or a file.
 type tally struct {
 	file, decl int32
-	// best is the highest score of the present concept's forms, and share how surely they match it.
-	best, share  float64
-	sum, covered float64
-	// named counts the concepts that are in the name.
-	named, namedNow float64
+	// now is for the present concept, the best of its forms; sum is for those before it.
+	now, sum gain
+}
+
+type gain struct {
+	score float64
+	// share is how surely the concept is matched, and named how surely by the name.
+	share, named float64
+}
+
+func (t *tally) raise(f *form, tf float64) {
+	t.now.score, t.now.share = max(t.now.score, f.worth*saturated(tf)), max(t.now.share, f.sureness*min(1, 0.5+tf))
+}
+
+// close ends a concept.
+func (t *tally) close(k *concept) {
+	t.sum = gain{t.sum.score + t.now.score, t.sum.share + t.now.share*k.weight*k.rarity, t.sum.named + t.now.named}
+	t.now = gain{}
+}
+
+// scorecard holds the tallies of one search.
+type scorecard struct {
+	*corpus
+	decls []tally
+	// slots has, by a declaration's number, the index of its tally plus 1.
+	slots []int32
+	// wholeFiles has a tally for each file, as if it were one text.
+	wholeFiles []tally
 }
 
 // What one occurrence of a term counts in each field.
@@ -41,14 +64,23 @@ const (
 	prefaceWeight = 0.2
 )
 
+// What the rest of a file counts for each of its declarations: towards the score,
+// and towards the share of the query that is matched.
+const fileScoreWeight, fileShareWeight = 0.6, 0.4
+
 // The usual lengths of fields, in words. They are fixed, so that a score does not
 // depend on the rest of the repository.
 const usualName, usualDoc, usualBody = 2.5, 14, 60
 
+// usualFile is the usual number of declarations in a file.
+const usualFile = 20
+
+// stretch is BM25's allowance for a field's length, of which b is the strength.
+func stretch(length int, usual, b float64) float64 { return 1 - b + b*float64(length)/usual }
+
 // frequency is a term's frequency in a declaration, weighted by field and
 // normalised by each field's length.
 func frequency(fields index.Fields, p index.Profile) float64 {
-	stretch := func(length int, usual, b float64) float64 { return 1 - b + b*float64(length)/usual }
 	inBody := bodyWeight * float64(fields.Body())
 	if fields&index.InProse != 0 {
 		inBody += proseWeight
@@ -88,96 +120,137 @@ func saturated(tf float64) float64 {
 
 // best returns the declarations that match a query best, in order.
 func (c *corpus) best(q *query, keep func(Place) bool) []match {
-	tallies, slots := c.gather(q)
-	whole := 0.0
+	s := c.gather(q)
 	for _, k := range q.concepts {
-		whole += k.weight * k.rarity
-		for term := range k.forms {
-			c.score(k, term, tallies, slots)
+		for i := range k.forms {
+			s.score(&k.forms[i])
 		}
-		for i := range tallies {
-			t := &tallies[i]
-			t.sum, t.covered, t.named = t.sum+t.best, t.covered+t.share*k.weight*k.rarity, t.named+t.namedNow
-			t.best, t.share, t.namedNow = 0, 0, 0
+		for _, tallies := range [][]tally{s.decls, s.wholeFiles} {
+			for i := range tallies {
+				tallies[i].close(k)
+			}
 		}
 	}
 	var matches []match
-	for _, t := range tallies {
-		f := &c.files[t.file]
-		m := match{Place: Place{f.path, int(t.decl)}}
-		if keep != nil && !keep(m.Place) {
-			continue
+	floor := 0.0
+	cut := func() {
+		slices.SortFunc(matches, func(a, b match) int {
+			if a.score != b.score {
+				return cmp.Compare(b.score, a.score)
+			}
+			return cmp.Or(cmp.Compare(a.Path, b.Path), a.Decl-b.Decl)
+		})
+		if len(matches) > Depth {
+			matches, floor = matches[:Depth], matches[Depth-1].score
 		}
-		profile := f.outline.At(m.Decl)
-		m.prior = q.prior(profile, f)
-		// A name that the query spells out in full is what the user has in mind.
-		spelled, trust := min(t.named/float64(max(profile.Name, 1)), 1), 0.3
-		if q.isName {
-			trust = 3 * t.named / float64(len(q.concepts))
-		}
-		m.score = t.sum * math.Sqrt(t.covered/whole) * (1 + trust*spelled) * m.prior
-		matches = append(matches, m)
 	}
-	slices.SortFunc(matches, func(a, b match) int {
-		if a.score != b.score {
-			return cmp.Compare(b.score, a.score)
+	for i := range s.decls {
+		if m := s.match(q, &s.decls[i]); m.score >= floor && (keep == nil || keep(m.Place)) {
+			if matches = append(matches, m); len(matches) == 3*Depth {
+				cut()
+			}
 		}
-		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Decl-b.Decl)
-	})
-	return matches[:min(len(matches), Depth)]
+	}
+	cut()
+	return matches
+}
+
+func (s *scorecard) match(q *query, t *tally) match {
+	f := &s.files[t.file]
+	profile := f.outline.At(int(t.decl))
+	m := match{Place: Place{f.path, int(t.decl)}, prior: q.prior(profile, f)}
+	// A name that the query spells out in full is what the user has in mind.
+	spelled := min(t.sum.named/float64(max(profile.Name, 1)), 1)
+	if q.isName {
+		m.score = t.sum.score * math.Sqrt(t.sum.share/q.whole) * (1 + 3*spelled*t.sum.named/float64(len(q.concepts))) * m.prior
+		return m
+	}
+	// The words of a question are often spread over a function and its neighbours.
+	around := s.wholeFiles[t.file].sum
+	covered := (t.sum.share + fileShareWeight*max(around.share-t.sum.share, 0)) / q.whole
+	m.score = (t.sum.score + fileScoreWeight*around.score) * math.Sqrt(covered) * (1 + 0.3*spelled) * m.prior
+	return m
 }
 
 // gather makes a tally for each declaration that has a term of the query, or
-// whose file is named by one. A declaration's slot is its tally's index plus 1.
-func (c *corpus) gather(q *query) (tallies []tally, slots []int32) {
-	slots = make([]int32, c.size)
-	add := func(file, decl int32) {
-		if slot := &slots[c.files[file].first+int(decl)]; *slot == 0 {
-			tallies = append(tallies, tally{file: file, decl: decl})
-			*slot = int32(len(tallies))
+// whose file is named by one.
+func (c *corpus) gather(q *query) *scorecard {
+	s := &scorecard{corpus: c, slots: make([]int32, c.size), wholeFiles: make([]tally, len(c.files))}
+	n := int32(0)
+	add := func(number int) {
+		if s.slots[number] == 0 {
+			s.slots[number], n = 1, n+1
 		}
 	}
 	for _, k := range q.concepts {
-		for term := range k.forms {
-			for _, p := range c.of(term).decls {
-				add(p.file, p.decl)
+		for _, f := range k.forms {
+			for _, p := range f.decls {
+				add(c.files[p.file].first + int(p.decl))
 			}
-			for _, p := range c.of(term).files {
-				outline := c.files[p.file].outline
-				for i := 0; i < outline.Len() && p.fields&(index.InFileName|index.InFolder) != 0; i++ {
-					if outline.At(i).Class&(index.ClassPart|index.ClassLocal|index.ClassUnnamed) == 0 {
-						add(p.file, int32(i))
+			for _, p := range f.files {
+				file := &c.files[p.file]
+				for i := 0; i < file.outline.Len() && p.fields&(index.InFileName|index.InFolder) != 0; i++ {
+					if file.outline.At(i).Class&(index.ClassPart|index.ClassLocal|index.ClassUnnamed) == 0 {
+						add(file.first + i)
 					}
+				}
+			}
+			for _, place := range f.described {
+				if number, ok := c.number(place); ok {
+					add(number)
 				}
 			}
 		}
 	}
-	return tallies, slots
+	s.decls = make([]tally, 0, n)
+	for i := range c.files {
+		for decl, slot := range s.slotsOf(int32(i)) {
+			if slot != 0 {
+				s.decls = append(s.decls, tally{file: int32(i), decl: int32(decl)})
+				s.slots[c.files[i].first+decl] = int32(len(s.decls))
+			}
+		}
+	}
+	return s
 }
 
-// score raises the tallies' best for a concept to what one of its forms gives.
-func (c *corpus) score(k *concept, term string, tallies []tally, slots []int32) {
-	worth, sureness, found := k.worth(c, term), k.forms[term], c.of(term)
-	raise := func(slot int32, tf float64) {
-		if slot != 0 {
-			t := &tallies[slot-1]
-			t.best, t.share = max(t.best, worth*saturated(tf)), max(t.share, sureness*min(1, 0.5+tf))
-		}
+func (c *corpus) number(p Place) (int, bool) {
+	file, ok := c.byPath[p.Path]
+	if !ok || p.Decl < 0 || p.Decl >= c.files[file].outline.Len() {
+		return 0, false
 	}
-	inFile := make(map[int32]float64, len(found.files))
-	for _, p := range found.files {
-		f := &c.files[p.file]
-		inFile[p.file] = fileFrequency(p.fields)
-		for _, slot := range slots[f.first : f.first+f.outline.Len()] {
-			raise(slot, inFile[p.file])
+	return c.files[file].first + p.Decl, true
+}
+
+func (s *scorecard) slotsOf(file int32) []int32 {
+	f := &s.files[file]
+	return s.slots[f.first : f.first+f.outline.Len()]
+}
+
+// score raises the tallies to what one form of the present concept gives.
+func (s *scorecard) score(f *form) {
+	decls := f.decls
+	for _, p := range f.files {
+		slots, outline, inFile := s.slotsOf(p.file), s.files[p.file].outline, fileFrequency(p.fields)
+		for i := 0; i < len(slots) && inFile > 0; i++ {
+			if slots[i] != 0 {
+				s.decls[slots[i]-1].raise(f, inFile)
+			}
 		}
+		inAll := 0.0
+		for _, d := range decls[:p.decls] {
+			t, tf := &s.decls[slots[d.decl]-1], frequency(d.fields, outline.At(int(d.decl)))
+			if t.raise(f, inFile+tf); d.fields&index.InName != 0 {
+				t.now.named = max(t.now.named, f.sureness)
+			}
+			inAll += tf
+		}
+		decls = decls[p.decls:]
+		s.wholeFiles[p.file].raise(f, 2*inFile+0.5*inAll/stretch(len(slots), usualFile, 0.75))
 	}
-	for _, p := range found.decls {
-		f := &c.files[p.file]
-		slot := slots[f.first+int(p.decl)]
-		raise(slot, inFile[p.file]+frequency(p.fields, f.outline.At(int(p.decl))))
-		if t := &tallies[slot-1]; p.fields&index.InName != 0 {
-			t.namedNow = max(t.namedNow, sureness)
+	for _, place := range f.described {
+		if number, ok := s.number(place); ok {
+			s.decls[s.slots[number]-1].raise(f, docWeight)
 		}
 	}
 }
@@ -194,6 +267,8 @@ func (q *query) prior(p index.Profile, f *corpusFile) float64 {
 		prior = 1.3
 	case p.Class&index.ClassCode != 0 && q.intent.route:
 		prior = 1.2 // what serves a route is a function
+	case p.Class&index.ClassType != 0 && q.isQuestion:
+		prior = 0.65
 	case p.Class&index.ClassType != 0:
 		prior = 0.85
 	case p.Class&index.ClassCode == 0:

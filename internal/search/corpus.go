@@ -1,20 +1,35 @@
 package search
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/sextant-nav/sextant/index"
 )
 
-// corpus is a snapshot's declarations, numbered, with the postings read so far.
+// corpus is a snapshot's declarations, numbered. It serves one search.
 type corpus struct {
 	snapshot *index.Snapshot
-	files    []corpusFile
-	byPath   map[string]int
+	*learnt
+	// described is [Request.Described].
+	described func(term string) []Place
+}
+
+// learnt is what searches have read of one state of the store. They share it.
+type learnt struct {
+	files  []corpusFile
+	byPath map[string]int
 	// size counts all declarations, and sources those outside tests.
 	size, sources int
-	postings      map[string]*postings
+
+	postings   *lru.Cache[string, *postings]
+	vocabulary *lru.Cache[beginning, []string]
+	gists      *lru.Cache[Place, *gist]
+	callees    *lru.Cache[calleesKey, []string]
 }
 
 type corpusFile struct {
@@ -27,10 +42,12 @@ type corpusFile struct {
 	first int
 }
 
-// postings are the places of one term.
+// postings are the places of one term, in the order of the files.
 type postings struct {
 	decls []declPosting
 	files []filePosting
+	// rarity is the term's inverse document frequency.
+	rarity float64
 	// frequency counts the declarations outside tests that have the term.
 	frequency int
 }
@@ -41,58 +58,119 @@ type declPosting struct {
 }
 
 type filePosting struct {
-	file   int32
+	file int32
+	// decls counts the file's declarations that have the term.
+	decls  int32
 	fields index.FileFields
 }
 
-func readCorpus(snapshot *index.Snapshot) *corpus {
-	c := &corpus{snapshot: snapshot, byPath: map[string]int{}, postings: map[string]*postings{}}
-	for p := range snapshot.Postings(index.Outlines, "") {
-		e := snapshot.Entry(p.Path)
-		f := corpusFile{p.Path, slices.Clone(p.Value), e.Generated, isAside(p.Path), c.size}
-		c.byPath[p.Path], c.files = len(c.files), append(c.files, f)
-		if c.size += f.outline.Len(); !e.Test {
-			c.sources += f.outline.Len()
+func corpusOf(snapshot *index.Snapshot) *corpus {
+	type key struct{}
+	return &corpus{snapshot: snapshot, learnt: index.Memo(snapshot, key{}, func() *learnt {
+		l := &learnt{
+			byPath:   map[string]int{},
+			postings: newCache[string, *postings](4096), vocabulary: newCache[beginning, []string](256),
+			gists: newCache[Place, *gist](4096), callees: newCache[calleesKey, []string](1024),
 		}
-	}
-	return c
+		for p := range snapshot.Postings(index.Outlines, "") {
+			e := snapshot.Entry(p.Path)
+			f := corpusFile{p.Path, slices.Clone(p.Value), e.Generated, isAside(p.Path), l.size}
+			l.byPath[p.Path], l.files = len(l.files), append(l.files, f)
+			if l.size += f.outline.Len(); !e.Test {
+				l.sources += f.outline.Len()
+			}
+		}
+		return l
+	})}
 }
 
-// of returns the postings of a term.
-func (c *corpus) of(term string) *postings {
-	if known := c.postings[term]; known != nil {
-		return known
+func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
+	cache, _ := lru.New[K, V](size) // it fails only for a size below 1
+	return cache
+}
+
+// recall returns what a cache has for a key, or else reads it. What a failed read gave is not kept.
+func recall[K comparable, V any](c *corpus, cache *lru.Cache[K, V], key K, read func() V) V {
+	value, ok := cache.Get(key)
+	if !ok {
+		if value = read(); c.snapshot.Err() == nil {
+			cache.Add(key, value)
+		}
 	}
+	return value
+}
+
+// of returns the postings of a term. For two terms with a space between them, it
+// returns the names that have both.
+func (c *corpus) of(term string) *postings {
+	return recall(c, c.postings, term, func() *postings {
+		if first, second, isPair := strings.Cut(term, " "); isPair {
+			return c.weighed(namesWithBoth(c.of(first), c.of(second)))
+		}
+		found := &postings{}
+		for p := range c.snapshot.Postings(index.Words, term+"\x00") {
+			file, ok := c.byPath[p.Path]
+			if !ok {
+				continue
+			}
+			inFile, outline := filePosting{file: int32(file), fields: p.FileFields()}, c.files[file].outline
+			for decl, fields := range p.Fields() {
+				if decl >= outline.Len() {
+					break
+				}
+				found.decls = append(found.decls, declPosting{int32(file), int32(decl), fields})
+				inFile.decls++
+			}
+			found.files = append(found.files, inFile)
+		}
+		return c.weighed(found)
+	})
+}
+
+func namesWithBoth(a, b *postings) *postings {
 	found := &postings{}
-	for p := range c.snapshot.Postings(index.Words, term+"\x00") {
-		file, ok := c.byPath[p.Path]
-		if !ok {
+	for _, p := range a.decls {
+		if p.fields&index.InName == 0 {
 			continue
 		}
-		if fields := p.FileFields(); fields != 0 {
-			found.files = append(found.files, filePosting{int32(file), fields})
+		i, ok := slices.BinarySearchFunc(b.decls, p, func(x, y declPosting) int { return int(cmp.Or(x.file-y.file, x.decl-y.decl)) })
+		if !ok || b.decls[i].fields&index.InName == 0 {
+			continue
 		}
-		outline := c.files[file].outline
-		for decl, fields := range p.Fields() {
-			if decl >= outline.Len() {
-				break
-			}
-			found.decls = append(found.decls, declPosting{int32(file), int32(decl), fields})
-			if outline.At(decl).Class&index.ClassTest == 0 {
-				found.frequency++
-			}
+		if n := len(found.files); n == 0 || found.files[n-1].file != p.file {
+			found.files = append(found.files, filePosting{file: p.file})
 		}
+		found.decls = append(found.decls, declPosting{p.file, p.decl, index.InName})
+		found.files[len(found.files)-1].decls++
 	}
-	c.postings[term] = found
 	return found
 }
 
-func (c *corpus) has(term string) bool {
-	return term != "" && len(c.of(term).decls)+len(c.of(term).files) > 0
+// weighed sets the frequency and rarity of postings.
+func (c *corpus) weighed(found *postings) *postings {
+	for _, p := range found.decls {
+		if c.files[p.file].outline.At(int(p.decl)).Class&index.ClassTest == 0 {
+			found.frequency++
+		}
+	}
+	n := float64(max(found.frequency, 1))
+	found.rarity = math.Log(1 + (max(float64(c.sources), n)+0.5)/(n+2))
+	return found
 }
 
-// rarity is the inverse document frequency of a term.
-func (c *corpus) rarity(term string) float64 {
-	n := float64(max(c.of(term).frequency, 1))
-	return math.Log(1 + (max(float64(c.sources), n)+0.5)/(n+2))
+// beginning stands for the first terms that start with a prefix.
+type beginning struct {
+	prefix string
+	most   int
+}
+
+func (c *corpus) terms(b beginning) []string {
+	return recall(c, c.vocabulary, b, func() (terms []string) {
+		for term := range c.snapshot.Terms(index.Words, b.prefix) {
+			if terms = append(terms, term); len(terms) == b.most {
+				break
+			}
+		}
+		return terms
+	})
 }

@@ -1,11 +1,11 @@
 package search
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/internal/words"
 )
 
@@ -13,7 +13,7 @@ import (
 const mostConcepts = 32
 
 // How surely a term means a query's word: another way to write it, or a related word.
-const closeMatch, looseMatch = 0.9, 0.5
+const closeMatch, looseMatch = 0.9, 0.7
 
 // vagueWeight is the weight of [vagueWords].
 const vagueWeight = 0.35
@@ -24,9 +24,15 @@ type query struct {
 	concepts []*concept
 	// isName is set for a single identifier, which may be qualified.
 	isName bool
+	// isQuestion is set for a sentence, which asks what code does more often than what it is called.
+	isQuestion bool
+	// route is the path of a route in the text, or "".
+	route string
 	// identifiers are the parts of the text that are written as code.
 	identifiers []string
 	intent      intent
+	// whole is the worth of a match of every concept.
+	whole float64
 }
 
 // concept is one word of a query, and the terms that can stand for it.
@@ -34,10 +40,21 @@ type concept struct {
 	word, term string
 	// weight is how much the word tells of what is wanted, apart from its rarity.
 	weight float64
-	// forms maps terms to how surely they mean the word, up to 1.
-	forms map[string]float64
+	forms  []form
 	// rarity is what a full match is worth.
 	rarity float64
+}
+
+// form is a term that can stand for a word.
+type form struct {
+	term string
+	*postings
+	// sureness is how surely it means the word, up to 1.
+	sureness float64
+	// worth is what a full match adds to a score.
+	worth float64
+	// described are the declarations whose summaries have it.
+	described []Place
 }
 
 // intent is the sort of declaration that a query asks for.
@@ -67,29 +84,45 @@ func parse(c *corpus, text string) *query {
 			of[i] = q.conceptFor(c, word, i == len(all)-1)
 		}
 	}
-	for i := 1; i < len(all); i++ {
-		// Two words may be one in the code, as "git ignore" or "log in" are, or have a synonym.
-		joined := words.Term(all[i-1] + all[i])
-		for _, k := range of[i-1 : i+1] {
-			if k != nil {
-				k.add(c, joined, 1)
-				k.addSynonyms(c, joined)
-			}
-		}
+	q.addPhrases(c, all, of)
+	q.addCompounds(c)
+	if m := routePattern.FindStringSubmatch(text); m != nil {
+		q.route, q.intent.route = m[1], true
 	}
-	for i := 2; i < len(all); i++ {
-		if initials := all[i-2][:1] + all[i-1][:1] + all[i][:1]; !slices.Contains(of[i-2:i+1], nil) && !q.isName {
-			for _, k := range of[i-2 : i+1] {
-				k.add(c, initials, looseMatch)
-			}
-		}
-	}
-	q.intent.route = q.intent.route || routePattern.MatchString(text)
+	q.isQuestion = !q.isName && len(all) > 0 && (questionWords[all[0]] || strings.HasSuffix(text, "?") || len(all) > 6)
 	q.concepts = slices.DeleteFunc(q.concepts, func(k *concept) bool { return len(k.forms) == 0 })
 	for _, k := range q.concepts {
 		k.weigh(c)
+		q.whole += k.weight * k.rarity
 	}
 	return q
+}
+
+// addPhrases adds what words mean side by side. of holds the concept of each word, or nil.
+func (q *query) addPhrases(c *corpus, all []string, of []*concept) {
+	for i := 1; i < len(all); i++ {
+		// Two words may be one in the code, as "git ignore" or "logged in" are, or have a synonym.
+		for _, first := range slices.Compact([]string{all[i-1], words.Term(all[i-1])}) {
+			joined := words.Term(first + all[i])
+			for _, k := range of[i-1 : i+1] {
+				if k != nil {
+					k.add(c, joined, 1)
+					k.addSynonyms(c, joined)
+				}
+			}
+		}
+	}
+	for i := 0; i < len(all) && !q.isName; i++ {
+		// In "what stops it from looping", the stopping is not what the code is called.
+		if k := of[i]; k != nil && k.term == "stop" && slices.Contains(all[i:], "from") {
+			k.weight = vagueWeight
+		}
+		if i >= 2 && !slices.Contains(of[i-2:i+1], nil) {
+			for _, k := range of[i-2 : i+1] {
+				k.add(c, all[i-2][:1]+all[i-1][:1]+all[i][:1], looseMatch)
+			}
+		}
+	}
 }
 
 func (q *query) noteIntent(term string) {
@@ -109,7 +142,7 @@ func (q *query) conceptFor(c *corpus, word string, isLast bool) *concept {
 	if len(q.concepts) >= mostConcepts {
 		return nil
 	}
-	k := &concept{word: word, term: term, weight: 1, forms: map[string]float64{}}
+	k := &concept{word: word, term: term, weight: 1}
 	if vagueWords[term] && !q.isName {
 		k.weight = vagueWeight
 	}
@@ -124,16 +157,18 @@ func (q *query) conceptFor(c *corpus, word string, isLast bool) *concept {
 	}
 	if !isKnown && len(synonyms()[term]) == 0 {
 		k.addRespellings(c, q.isName)
-	}
-	if !isKnown {
 		q.addHalves(c, k)
 	}
 	return k
 }
 
 func (k *concept) add(c *corpus, term string, sureness float64) {
-	if sureness > k.forms[term] && c.has(term) {
-		k.forms[term] = sureness
+	if i := slices.IndexFunc(k.forms, func(f form) bool { return f.term == term }); i >= 0 {
+		k.forms[i].sureness = max(k.forms[i].sureness, sureness)
+	} else if term != "" {
+		if f := (form{term: term, postings: c.of(term), sureness: sureness, described: c.described(term)}); len(f.files)+len(f.described) > 0 {
+			k.forms = append(k.forms, f)
+		}
 	}
 }
 
@@ -156,15 +191,10 @@ func (k *concept) addShortenings(c *corpus) {
 
 // addCompletions adds the terms that the word is the beginning of.
 func (k *concept) addCompletions(c *corpus) {
-	const most = 12
 	if len(k.word) < 3 {
 		return
 	}
-	n := 0
-	for term := range c.snapshot.Terms(index.Words, k.word) {
-		if n++; n > most {
-			return
-		}
+	for _, term := range c.terms(beginning{k.word, 12}) {
 		k.add(c, term, 0.7)
 	}
 }
@@ -182,9 +212,32 @@ func (k *concept) addRespellings(c *corpus, isName bool) {
 	if isName {
 		sureness = closeMatch
 	}
-	for term := range c.snapshot.Terms(index.Words, k.word[:1]) {
+	for _, term := range c.terms(beginning{k.word[:1], math.MaxInt}) {
 		if d := min(words.Distance(k.term, term, most), words.Distance(k.word, term, most)); d <= most && len(term) > 2 {
 			k.add(c, term, sureness/float64(max(d, 1)))
+		}
+	}
+}
+
+// addCompounds adds the terms that are made of two of the query's words, in any
+// order and perhaps shortened, as "filesize" and "autobackup" are.
+func (q *query) addCompounds(c *corpus) {
+	const most = 8 // the look-ups grow by the square
+	telling := slices.DeleteFunc(slices.Clone(q.concepts), func(k *concept) bool { return k.weight < 1 })
+	telling = telling[:min(len(telling), most)]
+	for _, a := range telling {
+		starts := []string{a.term}
+		for _, s := range synonyms()[a.term] {
+			if s.isSame && len(s.term) < len(a.term) {
+				starts = append(starts, s.term)
+			}
+		}
+		for _, b := range telling {
+			for i := 0; i < len(starts) && a != b; i++ {
+				joined := words.Term(starts[i] + b.word)
+				a.add(c, joined, closeMatch)
+				b.add(c, joined, closeMatch)
+			}
 		}
 	}
 }
@@ -208,18 +261,16 @@ func (q *query) addHalves(c *corpus, k *concept) {
 }
 
 // weigh sets the concept's rarity: that of the word itself where the code has it,
-// so that a rare synonym cannot outweigh it, and else that of its best form.
+// and else that of its best form. It bounds the forms' worth, so that a rare synonym
+// cannot drown the word.
 func (k *concept) weigh(c *corpus) {
-	if c.of(k.term).frequency > 0 {
-		k.rarity = c.rarity(k.term)
-		return
+	for _, f := range k.forms {
+		k.rarity = max(k.rarity, f.sureness*f.rarity)
 	}
-	for term, sureness := range k.forms {
-		k.rarity = max(k.rarity, sureness*c.rarity(term))
+	if own := c.of(k.term); own.frequency > 0 {
+		k.rarity = own.rarity
 	}
-}
-
-// worth returns what a full match of one of the concept's forms adds to a score.
-func (k *concept) worth(c *corpus, term string) float64 {
-	return k.weight * k.forms[term] * min(c.rarity(term), 1.3*k.rarity)
+	for i, f := range k.forms {
+		k.forms[i].worth = k.weight * f.sureness * min(f.rarity, 2*k.rarity)
+	}
 }

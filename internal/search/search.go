@@ -2,9 +2,11 @@
 //
 // It works in two stages. The first reads only postings: it scores every
 // declaration that has one of the query's words, or a synonym, abbreviation or
-// respelling of one, with BM25 over fields. The second reads the records of the
-// best, ranks them again by TF-IDF cosine and by the calls among them, and fuses
-// those orders, and an embedder's if there is one, by reciprocal rank.
+// respelling of one, with BM25 over its fields and over its whole file. The second
+// reads the records of the best, ranks them again by TF-IDF cosine, by their best
+// passage and by the calls among them, and fuses those orders, and an embedder's
+// if there is one, by reciprocal rank. What either stage reads is kept until the
+// store changes.
 //
 // It never has a site resolved, so it answers from syntax alone while a compiler
 // is busy; the order can shift a little as meanings arrive. Without an embedder it
@@ -14,9 +16,7 @@ package search
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 )
@@ -37,15 +37,20 @@ type Request struct {
 	Keep func(Place) bool
 	// Near are the declarations that an embedder puts nearest the query, best first.
 	Near []Place
+	// Described, if set, returns the declarations whose summary by a model has a term.
+	Described func(term string) []Place
 }
 
 // Rank returns the best declarations for a request, best first.
 func Rank(stored *lang.Stored, r Request) []lang.Symbol {
-	c := readCorpus(stored.Snapshot)
+	c := corpusOf(stored.Snapshot)
+	if c.described = r.Described; c.described == nil {
+		c.described = func(string) []Place { return nil }
+	}
 	q := parse(c, r.Query)
-	candidates := load(stored, c.best(q, r.Keep), r.Near)
+	candidates, in := c.load(c.best(q, r.Keep), r.Near), q.inspector()
 	for _, cand := range candidates {
-		q.inspect(c, cand)
+		in.inspect(cand)
 	}
 	connect(candidates)
 	fuse(candidates, q)
@@ -60,25 +65,28 @@ func Rank(stored *lang.Stored, r Request) []lang.Symbol {
 type candidate struct {
 	lang.Symbol
 	match
+	*gist
 	// The signals, besides the match's own.
-	cosine, graph, near float64
+	cosine, passage, graph, near float64
+	// fromCallee and fromCaller are the best scores among its neighbours in the call graph.
+	fromCallee, fromCaller float64
 	// exact is how surely the query is the declaration's name, or a text in it.
 	exact float64
 	fused float64
 }
 
 // load reads the declarations of the matches and of the embedder's choices, one for each symbol.
-func load(stored *lang.Stored, matches []match, near []Place) []*candidate {
+func (c *corpus) load(matches []match, near []Place) []*candidate {
 	var candidates []*candidate
-	byID := map[fact.ID]*candidate{}
+	byID := make(map[fact.ID]*candidate, len(matches))
 	get := func(m match) *candidate {
-		f := stored.File(m.Path)
+		f := c.snapshot.File(m.Path)
 		if f == nil || m.Decl >= len(f.Decls) {
 			return &candidate{}
 		}
 		sym := lang.DeclOf(f, m.Decl)
 		if byID[sym.ID] == nil {
-			byID[sym.ID] = &candidate{Symbol: sym, match: m}
+			byID[sym.ID] = &candidate{Symbol: sym, match: m, gist: c.gist(m.Place, sym)}
 			candidates = append(candidates, byID[sym.ID])
 		}
 		return byID[sym.ID]
@@ -101,59 +109,52 @@ func fuse(candidates []*candidate, q *query) {
 	if q.isName {
 		nearWeight /= 3
 	}
+	type ranked struct {
+		index int
+		value float64
+	}
+	order := make([]ranked, 0, len(candidates))
 	for _, signal := range []struct {
 		weight float64
 		of     func(*candidate) float64
 	}{
 		{1, func(c *candidate) float64 { return c.score }},
 		{0.35, func(c *candidate) float64 { return c.cosine }},
+		{0.5, func(c *candidate) float64 { return c.passage }},
 		{0.35, func(c *candidate) float64 { return c.graph }},
 		{nearWeight, func(c *candidate) float64 { return c.near }},
 	} {
-		order := slices.Clone(candidates)
-		slices.SortStableFunc(order, func(a, b *candidate) int { return cmp.Compare(signal.of(b), signal.of(a)) })
-		for rank, c := range order {
-			if signal.of(c) > 0 {
-				c.fused += signal.weight / (damping + float64(rank))
+		order = order[:0]
+		for i, c := range candidates {
+			if value := signal.of(c); value > 0 {
+				order = append(order, ranked{i, value})
 			}
 		}
+		slices.SortFunc(order, func(a, b ranked) int { return cmp.Compare(b.value, a.value) })
+		rank := 0
+		for i, r := range order {
+			if r.value < order[rank].value {
+				rank = i // equals share a rank
+			}
+			candidates[r.index].fused += signal.weight / (damping + float64(rank))
+		}
 	}
+	sortByFused(candidates)
+	if !q.isName {
+		// Namesakes, such as the implementations of one method, must not fill the page.
+		seen := make(map[string]bool, len(candidates))
+		for _, c := range candidates {
+			if seen[c.own] {
+				c.fused *= 0.6
+			}
+			seen[c.own] = true
+		}
+		sortByFused(candidates)
+	}
+}
+
+func sortByFused(candidates []*candidate) {
 	slices.SortStableFunc(candidates, func(a, b *candidate) int {
 		return cmp.Or(cmp.Compare(b.exact, a.exact), cmp.Compare(b.fused, a.fused))
 	})
-}
-
-// Callees returns the names of up to most functions of the repository that a
-// symbol calls. Those that few files use come first, since they tell most. A call
-// that is not resolved yet counts if the repository declares a function so named.
-func Callees(stored *lang.Stored, sym lang.Symbol, most int) []string {
-	type callee struct {
-		name  string
-		users int
-	}
-	var found []callee
-	seen := map[string]bool{}
-	from, to := sym.File.SitesIn(sym.Span)
-	for i := from; i < to && !sym.Kind.IsType(); i++ {
-		site := &sym.File.Sites[i]
-		if site.Use() != fact.RoleCall || seen[site.Name] {
-			continue
-		}
-		name := ""
-		if site.State != fact.Resolved && site.Name != sym.Name && len(stored.Paths(index.Names, site.Name)) == 1 &&
-			slices.ContainsFunc(stored.Named(site.Name), func(s lang.Symbol) bool { return s.Kind.IsCode() }) {
-			name = site.Name
-		} else if len(site.Targets) > 0 && site.Targets[0].Path != "" && !strings.HasPrefix(string(site.Targets[0].ID)+".", string(sym.ID)+".") {
-			name = site.Targets[0].ID.Display()
-		}
-		if name != "" {
-			seen[site.Name], found = true, append(found, callee{name, len(stored.Paths(index.Spellings, site.Name))})
-		}
-	}
-	slices.SortStableFunc(found, func(a, b callee) int { return a.users - b.users })
-	names := make([]string, min(len(found), most))
-	for i := range names {
-		names[i] = found[i].name
-	}
-	return names
 }

@@ -73,6 +73,26 @@ func (s *Semantic) Close() {
 // Near returns the declarations nearest a request's query, best first. Its error
 // says why search must do without them this time. getenv finds the API key.
 func (s *Semantic) Near(ctx context.Context, snapshot *index.Snapshot, r Request, getenv func(string) string) ([]Place, error) {
+	matches, err := s.matches(ctx, snapshot, r, getenv)
+	var places []Place
+	for _, m := range matches {
+		places = append(places, m.Place)
+	}
+	return places, err
+}
+
+// Cosines returns how near the declarations of [Semantic.Near] are. Unlike ranks,
+// they can be compared between repositories.
+func (s *Semantic) Cosines(ctx context.Context, snapshot *index.Snapshot, r Request, getenv func(string) string) ([]float64, error) {
+	matches, err := s.matches(ctx, snapshot, r, getenv)
+	var cosines []float64
+	for _, m := range matches {
+		cosines = append(cosines, m.score)
+	}
+	return cosines, err
+}
+
+func (s *Semantic) matches(ctx context.Context, snapshot *index.Snapshot, r Request, getenv func(string) string) ([]match, error) {
 	embedder, err := model.NewEmbedder(s.settings, getenv)
 	if err != nil {
 		return nil, err
@@ -212,7 +232,7 @@ func (s *Semantic) embedBatch(embedder *model.Embedder, keys []textKey, texts ma
 	return s.file.add(made)
 }
 
-func (s *Semantic) rank(documents []document, asked vector, keep func(Place) bool) ([]Place, error) {
+func (s *Semantic) rank(documents []document, asked vector, keep func(Place) bool) ([]match, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var matches []match
@@ -229,11 +249,7 @@ func (s *Semantic) rank(documents []document, asked vector, keep func(Place) boo
 		return nil, cmp.Or(s.failure, fmt.Errorf("%d of %d declarations are embedded so far", embedded, len(documents)))
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return cmp.Compare(b.score, a.score) })
-	places := make([]Place, min(len(matches), nearest))
-	for i := range places {
-		places[i] = matches[i].Place
-	}
-	return places, nil
+	return matches[:min(len(matches), nearest)], nil
 }
 
 // documentsOf returns the functions and types of a file, which may be nil.
@@ -256,7 +272,7 @@ func textOf(sym lang.Symbol) string {
 	for _, word := range words.Split(sym.ID.Display()) {
 		name = append(name, strings.ToLower(word))
 	}
-	doc := strings.Join(strings.FieldsFunc(sym.File.Text(sym.Doc), func(r rune) bool { return strings.ContainsRune("/* \t\r\n", r) }), " ")
+	doc := strings.Join(strings.FieldsFunc(unquoted(sym.File.Text(sym.Doc)), func(r rune) bool { return strings.ContainsRune("/* \t\r\n", r) }), " ")
 	code := sym.File.Source[sym.Span.Start:min(sym.Span.End, sym.Span.Start+4*longestText)]
 	return cut(fmt.Sprintf("%s (%s)\n%s\n%s", strings.Join(name, " "), sym.File.Path, doc[:min(len(doc), longestDoc)], strings.Join(strings.Fields(code), " ")))
 }

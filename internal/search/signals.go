@@ -1,8 +1,8 @@
 package search
 
 import (
+	"cmp"
 	"math"
-	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,18 +11,48 @@ import (
 	"github.com/sextant-nav/sextant/internal/words"
 )
 
+// meaning is what a term is worth to one of the query's concepts.
+type meaning struct {
+	term    termHash
+	concept int
+	worth   float64
+}
+
+// inspector compares candidates' own texts with a query.
+type inspector struct {
+	*query
+	asked    string
+	meanings []meaning
+	// mayMean is set at the low bits of the meanings' terms, and rules out most other terms quickly.
+	mayMean [1024]bool
+}
+
+func (q *query) inspector() *inspector {
+	in := &inspector{query: q, asked: bare(q.text)}
+	for i, k := range q.concepts {
+		for _, f := range k.forms {
+			m := meaning{hashOf(f.term), i, f.worth}
+			in.meanings, in.mayMean[int(m.term)%len(in.mayMean)] = append(in.meanings, m), true
+		}
+	}
+	return in
+}
+
 // inspect sets the signals that come from a candidate's own text.
-func (q *query) inspect(c *corpus, cand *candidate) {
-	cand.cosine = q.cosine(c, cand) * cand.prior
-	if cand.IsTest() && !q.intent.test && !q.isName {
+func (in *inspector) inspect(cand *candidate) {
+	cand.cosine = in.cosine(cand.gist) * cand.prior
+	if !in.isName && len(in.concepts) > 1 {
+		cand.passage = in.passage(cand.terms(cand.Symbol)) * cand.prior
+	}
+	if cand.IsTest() && !in.intent.test && !in.isName {
 		return
 	}
-	switch name := bare(cand.Name); {
-	case q.isName:
-		cand.exact = q.names(cand)
-	case q.quotes(cand):
+	switch {
+	case in.isName:
+		cand.exact = in.names(cand)
+	case in.quotes(cand):
 		cand.exact = 1
-	case slices.ContainsFunc(q.identifiers, func(s string) bool { return bare(s) == name }):
+	case slices.ContainsFunc(in.identifiers, func(s string) bool { return bare(s) == cand.own }):
 		cand.score *= 1.5
 	}
 }
@@ -30,39 +60,50 @@ func (q *query) inspect(c *corpus, cand *candidate) {
 // cosine compares the query with a declaration's name and first sentence as
 // TF-IDF vectors. Unlike BM25, it counts against a declaration what else it is
 // about. Rarity is on the query's side alone, so no other term is looked up.
-func (q *query) cosine(c *corpus, cand *candidate) float64 {
-	vector := map[string]float64{}
-	for _, field := range []struct {
-		text   string
-		weight float64
-	}{
-		{cand.Name, 1.5},
-		{cand.ID.Display(), 0.5},
-		{Summary(cand.Symbol), 1},
-		{strings.TrimSuffix(cand.File.Path, path.Ext(cand.File.Path)), 0.7},
-	} {
-		for term := range words.Set(field.text) {
-			if !words.IsFiller(term) {
-				vector[term] += field.weight
+func (in *inspector) cosine(g *gist) float64 {
+	var best [mostConcepts]float64
+	for _, c := range g.vector {
+		for i := 0; i < len(in.meanings) && in.mayMean[int(c.term)%len(in.mayMean)]; i++ {
+			if m := &in.meanings[i]; m.term == c.term {
+				best[m.concept] = max(best[m.concept], m.worth*math.Sqrt(c.weight))
 			}
 		}
 	}
-	// The norm starts with all that a short name leaves unsaid.
-	product, norm := 0.0, 10.0
-	for _, weight := range vector {
-		norm += weight * weight
+	product := 0.0
+	for _, part := range best[:len(in.concepts)] {
+		product += part
 	}
-	for _, k := range q.concepts {
-		best := 0.0
-		for term := range k.forms {
-			if vector[term] > 0 {
-				best = max(best, k.worth(c, term)*math.Sqrt(vector[term]))
+	return product / g.norm
+}
+
+// passage returns the worth of the stretch of a text that has most of the query
+// close together, as a comment or a condition in a long function may.
+func (in *inspector) passage(text []termHash) float64 {
+	const window = 40 // a word fades over so many that follow it
+	var last [mostConcepts]struct {
+		at    int
+		worth float64
+	}
+	faded := func(concept, at int) float64 {
+		return last[concept].worth * max(0, 1-float64(at-last[concept].at)/window)
+	}
+	best := 0.0
+	for at, term := range text {
+		if !in.mayMean[int(term)%len(in.mayMean)] {
+			continue
+		}
+		for _, m := range in.meanings {
+			if m.term == term && m.worth > faded(m.concept, at) {
+				last[m.concept].at, last[m.concept].worth = at, m.worth
 			}
 		}
-		product += best
+		sum := 0.0
+		for concept := range in.concepts {
+			sum += faded(concept, at)
+		}
+		best = max(best, sum)
 	}
-	// Sums over a map differ in their last bits from run to run.
-	return product / math.Sqrt(math.Round(norm*1e3))
+	return best
 }
 
 // bare returns a name without its case and separators.
@@ -77,13 +118,13 @@ func bare(name string) string {
 
 // names returns how surely the query is the candidate's name. A test's namesake
 // in the sources comes first.
-func (q *query) names(cand *candidate) float64 {
-	asked, sureness := bare(q.text), 0.0
-	switch own, full := bare(cand.Name), bare(cand.ID.Display()); {
+func (in *inspector) names(cand *candidate) float64 {
+	q, sureness := in.query, 0.0
+	switch {
 	case cand.Is(fact.Local|fact.Closure) && q.text != cand.Name:
-	case asked == full, asked == own:
+	case in.asked == cand.full, in.asked == cand.own:
 		sureness = 2
-	case len(asked) >= 8 && words.Distance(asked, own, 1) == 1:
+	case len(in.asked) >= 8 && words.Distance(in.asked, cand.own, 1) == 1:
 		sureness = 1
 	}
 	// A plain word is as likely a topic as the name of some field.
@@ -101,10 +142,8 @@ func (q *query) names(cand *candidate) float64 {
 // quotes reports whether one of the candidate's own string literals holds the
 // query as it stands, as when it is an error message, or the route that it names.
 func (q *query) quotes(cand *candidate) bool {
-	text, isRoute := q.text, false
-	if m := routePattern.FindStringSubmatch(text); m != nil {
-		text, isRoute = m[1], true
-	} else if strings.Count(text, " ") < 3 {
+	text, isRoute := cmp.Or(q.route, q.text), q.route != ""
+	if !isRoute && strings.Count(text, " ") < 3 {
 		return false // keywords turn up side by side by chance
 	}
 	text = strings.ToLower(strings.Trim(text, `"'`+"`"))
@@ -112,7 +151,7 @@ func (q *query) quotes(cand *candidate) bool {
 		if s.Start >= cand.Span.End {
 			break
 		}
-		if !cand.Span.Covers(s) || cand.Kind.IsType() {
+		if !cand.Span.Covers(s) || s.End-s.Start < len(text) || cand.Kind.IsType() {
 			continue
 		}
 		literal := strings.ToLower(strings.Trim(cand.File.Text(s), `"'`+"`"))
@@ -127,30 +166,28 @@ func (q *query) quotes(cand *candidate) bool {
 // candidates that it calls, or that call it. Code that does a thing is rarely alone
 // in matching it.
 func connect(candidates []*candidate) {
-	byID, byName := map[fact.ID]*candidate{}, map[string][]*candidate{}
+	byID, byName := make(map[fact.ID]*candidate, len(candidates)), make(map[string]*candidate, len(candidates))
 	for _, c := range candidates {
-		byID[c.ID], byName[c.Name] = c, append(byName[c.Name], c)
+		if !c.Kind.IsCode() {
+			continue
+		}
+		_, isTaken := byName[c.Name]
+		if byID[c.ID], byName[c.Name] = c, c; isTaken {
+			byName[c.Name] = nil
+		}
 	}
-	fromCallee, fromCaller := map[*candidate]float64{}, map[*candidate]float64{}
 	for _, caller := range candidates {
-		from, to := caller.File.SitesIn(caller.Span)
-		for i := from; i < to && !caller.Kind.IsType() && !caller.IsTest(); i++ {
-			site := &caller.File.Sites[i]
-			if role := site.Use(); role != fact.RoleCall && role != fact.RoleValue {
-				continue
+		for _, call := range caller.calls {
+			callee := byName[call.name] // a guess, until the compiler has answered
+			if call.id != "" {
+				callee = byID[call.id]
 			}
-			var callee *candidate
-			if len(site.Targets) > 0 {
-				callee = byID[site.Targets[0].ID]
-			} else if named := byName[site.Name]; site.State != fact.Resolved && len(named) == 1 && len(words.Terms(site.Name)) > 1 {
-				callee = named[0] // a guess, until the compiler has answered
-			}
-			if callee != nil && callee != caller && callee.Kind.IsCode() {
-				fromCallee[caller], fromCaller[callee] = max(fromCallee[caller], callee.score), max(fromCaller[callee], caller.score)
+			if callee != nil && callee != caller && (!call.isPlain || callee.File.Path == caller.File.Path) {
+				caller.fromCallee, callee.fromCaller = max(caller.fromCallee, callee.score), max(callee.fromCaller, caller.score)
 			}
 		}
 	}
 	for _, c := range candidates {
-		c.graph = c.score + 0.3*(fromCallee[c]+fromCaller[c])
+		c.graph = c.score + 0.3*(c.fromCallee+c.fromCaller)
 	}
 }

@@ -17,12 +17,16 @@ var (
 	routeWords     = words.Set("route endpoint")
 )
 
+// questionWords start a question.
+var questionWords = map[string]bool{"how": true, "where": true, "what": true, "when": true, "which": true, "who": true, "why": true}
+
 // vagueWords frame a question, and say little of its subject.
 var vagueWords = words.Set(`
 	about actually after all already also another any anything back become before between both code come decide
 	define each else every figure function get go going happen implement implemented inside just know like live
 	logic look make many method more much need off once one only other out over own part place put really responsible
-	same say see some someone something still sure take tell thing through turn up use using via want way without work`)
+	same say see some someone something still sure take tell thing through turn up use using via want way without work
+	above around away behind carry different earlier ever given keep longer never onto under until whole`)
 
 // isAside reports whether a file is in a folder that by convention holds no part of the product.
 func isAside(path string) bool {
@@ -44,6 +48,14 @@ type synonym struct {
 	isSame bool
 }
 
+// termOf returns the term of a word of the table, or the two terms of a pair with a space between them.
+func termOf(word string) string {
+	if first, second, isPair := strings.Cut(word, "_"); isPair {
+		return words.Term(first) + " " + words.Term(second)
+	}
+	return words.Term(word)
+}
+
 // synonyms maps terms to those that can stand for them.
 var synonyms = sync.OnceValue(func() map[string][]synonym {
 	table := map[string][]synonym{}
@@ -52,9 +64,13 @@ var synonyms = sync.OnceValue(func() map[string][]synonym {
 		if len(fields) < 3 || fields[0] == "#" {
 			continue
 		}
-		for _, from := range fields[1:] {
+		sources := fields[1:]
+		if fields[0] == ">" {
+			sources = fields[1:2]
+		}
+		for _, from := range sources {
 			for _, to := range fields[1:] {
-				if from, to := words.Term(from), words.Term(to); from != to {
+				if from, to := words.Term(from), termOf(to); from != to {
 					table[from] = append(table[from], synonym{to, fields[0] == "="})
 				}
 			}
