@@ -56,9 +56,15 @@ func (g *Graph) countSpellings(symbols []Relied, pending []*index.Entry) {
 	stride := 1 + len(pending)/mostGuessed
 	for n := 0; n < len(pending); n += stride {
 		f := g.File(pending[n].Path)
-		used := map[int]bool{}
+		used, imported := map[int]bool{}, map[string]bool{}
 		for i := 0; f != nil && i < len(f.Sites); i++ {
-			if j, ok := guess(f, &f.Sites[i], symbols, byName[f.Sites[i].Name]); ok && !used[j] && symbols[j].Path != f.Path {
+			if f.Sites[i].Role == fact.RoleImport {
+				imported[f.Sites[i].Name] = true
+			}
+		}
+		for i := 0; f != nil && i < len(f.Sites); i++ {
+			site := &f.Sites[i]
+			if j, ok := guess(f, site, imported[site.Name], symbols, byName[site.Name]); ok && !used[j] && symbols[j].Path != f.Path {
 				used[j] = true
 				symbols[j].Files += stride
 			}
@@ -67,8 +73,9 @@ func (g *Graph) countSpellings(symbols []Relied, pending []*index.Entry) {
 }
 
 // guess picks among the top-level symbols that have a site's name: the one whose
-// container is its qualifier or, for a bare name, the file's own or the only one.
-func guess(f *fact.File, site *fact.Site, symbols []Relied, namesakes []int) (int, bool) {
+// container is its qualifier or, for a bare name, the file's own or, if the file
+// imports the name, the only one. Any other bare name may be the language's own.
+func guess(f *fact.File, site *fact.Site, isImported bool, symbols []Relied, namesakes []int) (int, bool) {
 	if len(namesakes) == 0 {
 		return 0, false
 	}
@@ -76,7 +83,7 @@ func guess(f *fact.File, site *fact.Site, symbols []Relied, namesakes []int) (in
 	qualifier = qualifier[strings.LastIndexFunc(qualifier, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })+1:]
 	for _, i := range namesakes {
 		language, container, _ := symbols[i].ID.Split()
-		isMeant := container == f.Place.Container || len(namesakes) == 1
+		isMeant := container == f.Place.Container || isImported && len(namesakes) == 1
 		if site.Is(fact.Member) {
 			isMeant = container[strings.LastIndexAny(container, "/:")+1:] == qualifier
 		}
