@@ -47,6 +47,13 @@ type Settings struct {
 type Language struct {
 	Tags     []string `toml:"tags"`     // Go build tags
 	Features []string `toml:"features"` // Cargo features
+
+	// Extensions are the endings of the names of its sources, for a language that has no built-in compiler.
+	Extensions []string `toml:"extensions"`
+	// Server is the command that runs such a language's server on standard input and output.
+	Server []string `toml:"server" from:"user"`
+	// ServerOptions is a JSON object: the server's initialization options and settings.
+	ServerOptions string `toml:"server_options" from:"user"`
 }
 
 // Load reads the user's settings and those of the repository at root. Neither file has to exist.
@@ -71,7 +78,15 @@ func Load(root string) (*Settings, error) {
 			}
 		}
 	}
+	for _, language := range settings.Languages {
+		if len(language.Server) > 0 && strings.HasPrefix(language.Server[0], "~/") {
+			if language.Server[0], err = expand(language.Server[0]); err != nil {
+				return nil, err
+			}
+		}
+	}
 	settings.dropUnsafeWords()
+	settings.dropOddLanguages()
 	return settings, nil
 }
 
@@ -111,6 +126,22 @@ func (s *Settings) dropUnsafeWords() {
 		language := s.Languages[name]
 		language.Tags = slices.DeleteFunc(language.Tags, unsafe)
 		language.Features = slices.DeleteFunc(language.Features, unsafe)
+		s.Languages[name] = language
+	}
+}
+
+// dropOddLanguages removes names that could not start an ID, and extensions that would claim too much.
+func (s *Settings) dropOddLanguages() {
+	for _, name := range slices.Sorted(maps.Keys(s.Languages)) {
+		language := s.Languages[name]
+		language.Extensions = slices.DeleteFunc(language.Extensions, func(extension string) bool {
+			odd := len(extension) < 2 || extension[0] != '.' || name == "" || strings.ContainsFunc(name, isNotWordPart)
+			if odd {
+				s.Warnings = append(s.Warnings, fmt.Sprintf(
+					`%s: %q in languages.%s is ignored: name the language by one plain word, and write an extension as ".ext"`, FileName, extension, name))
+			}
+			return odd
+		})
 		s.Languages[name] = language
 	}
 }

@@ -11,6 +11,7 @@ package ingest
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -66,6 +67,7 @@ type Engine struct {
 	started  bool
 	closed   bool
 	via      lang.Via
+	imported []string
 	counters Counters
 }
 
@@ -109,9 +111,9 @@ func New(c Config) (*Engine, error) {
 	}
 	snapshot := c.Store.Snapshot()
 	defer snapshot.Close()
-	e.via = lang.Via(snapshot.Note(viaNote))
+	e.via, e.imported = lang.Via(snapshot.Note(viaNote)), strings.Fields(snapshot.Note(importedNote))
 	serverTimeout := time.Duration(c.Settings.ServerTimeout) * time.Second
-	for _, l := range all.Languages() {
+	for _, l := range all.Configured(c.Settings) {
 		e.languages = append(e.languages, &language{
 			Language: l, turn: make(chan struct{}, 1), bulk: make(chan struct{}, 1), servers: resolve.NewServers(e.ctx, serverTimeout),
 			mustSurvey: true, foreigners: resolve.NewForeigners(), watched: readWatches(snapshot, l.Name()),
@@ -144,7 +146,7 @@ func (e *Engine) Via() lang.Via {
 }
 
 func (e *Engine) host() *lang.Host {
-	return &lang.Host{Tools: e.Tools, Settings: e.Settings, Scratch: e.Scratch, Mode: e.via}
+	return &lang.Host{Tools: e.Tools, Settings: e.Settings, Scratch: e.Scratch, Mode: e.via, Imported: e.imported}
 }
 
 // Counters returns the work done so far.

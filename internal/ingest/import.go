@@ -61,6 +61,9 @@ func (e *Engine) readImport(ctx context.Context, file, commit string, j *job) (*
 		}
 	}
 
+	if err := e.admit(ix, file); err != nil {
+		return nil, err
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	snapshot := e.Store.Snapshot()
@@ -70,7 +73,8 @@ func (e *Engine) readImport(ctx context.Context, file, commit string, j *job) (*
 	fit := im.Check(lang.NewStored(snapshot))
 	if len(fit.Fitting) == 0 {
 		return nil, &RefusedError{file, fmt.Errorf(
-			"none of its %d documents fits a source here (%s): it is outdated or of another repository; make it again from this tree",
+			"none of its %d documents fits a source here (%s): it is outdated or of another repository; make it again from this tree, "+
+				"or give a language that Sextant lacks its extensions in sextant.toml",
 			len(ix.Documents), some(slices.Concat(fit.Stale, fit.Unknown, ix.Outside)))}
 	}
 	if j.keep != nil {

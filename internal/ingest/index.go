@@ -85,6 +85,8 @@ func (e *Engine) prepare(j *job, noReuse bool) error {
 		for _, entry := range snapshot.Entries() {
 			batch.Delete(entry.Path)
 		}
+	} else {
+		e.reopen(j.imports, snapshot, &batch)
 	}
 	if err := e.commit(&batch, snapshot); err != nil {
 		return err

@@ -173,10 +173,13 @@ func wantedQuestions(fl *flight, paths []string, wants query.Wants) []resolve.Qu
 	return questions
 }
 
-// eachLanguage runs work for all languages at once, since each has its own servers.
+// eachLanguage runs work for all of the tree's languages at once, since each has its own servers.
 func (e *Engine) eachLanguage(work func(*language) error) error {
+	e.mu.Lock()
+	present := slices.DeleteFunc(slices.Clone(e.languages), func(l *language) bool { return l.layout == nil && !l.mustSurvey })
+	e.mu.Unlock()
 	var group errgroup.Group
-	for _, l := range e.languages {
+	for _, l := range present {
 		group.Go(func() error { return work(l) })
 	}
 	return group.Wait()

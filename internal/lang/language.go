@@ -62,6 +62,8 @@ type Host struct {
 	Scratch string
 	// Mode is the way in which the index is resolved.
 	Mode Via
+	// Imported lists the [Limited] languages for which the user has brought a SCIP index.
+	Imported []string
 }
 
 // Via is a way to resolve sites.

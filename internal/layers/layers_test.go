@@ -46,7 +46,7 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		for _, imported := range fields[1:] {
 			switch to, ours := strings.CutPrefix(imported, module); {
-			case strings.Contains(imported, "go-tree-sitter") && from != "internal/syntax":
+			case strings.HasSuffix(imported, "go-tree-sitter") && from != "internal/syntax":
 				t.Errorf("%s imports tree-sitter, which only internal/syntax may", from)
 			case !ours:
 			case isBench != strings.HasPrefix(to, "bench"):

@@ -57,6 +57,7 @@ func (h *hitSet) add(hit Hit) bool {
 
 // Supers returns what a symbol implements, overrides or extends.
 func (g *Graph) Supers(sym lang.Symbol) []lang.Symbol {
+	sym = g.principal(sym)
 	if _, ok := g.supers[sym.ID]; !ok {
 		g.supers[sym.ID] = lang.Distinct(semantics(sym).Supers(g, sym))
 	}
@@ -65,7 +66,13 @@ func (g *Graph) Supers(sym lang.Symbol) []lang.Symbol {
 
 // Subs returns what implements, overrides or extends a symbol.
 func (g *Graph) Subs(sym lang.Symbol) []lang.Symbol {
+	sym = g.principal(sym)
 	g.doubtFlawed(sym.ID.Language(), spelling{name: sym.Name})
+	base := sym
+	if sym.Owner != "" && !sym.Kind.IsType() {
+		base = g.Symbol(sym.Owner)
+	}
+	g.neighbours(base, fact.RoleExtends, fact.RoleImplements)
 	return lang.Distinct(semantics(sym).Subs(g, sym))
 }
 
@@ -84,6 +91,8 @@ func (g *Graph) dispatchers(sym lang.Symbol) []lang.Symbol {
 
 // Callers returns the sites that call a symbol, or may.
 func (g *Graph) Callers(sym lang.Symbol) []Hit {
+	sym = g.principal(sym)
+	g.doubtSymbol(sym, true)
 	var set hitSet
 	var unsure []Hit
 	gather := func(target lang.Symbol) []lang.Use {
@@ -130,6 +139,9 @@ func (g *Graph) Callers(sym lang.Symbol) []Hit {
 		if set.add(hit) {
 			g.doubtSite(hit.Use)
 		}
+	}
+	for _, use := range g.neighbours(sym, fact.RoleCall, fact.RoleValue) {
+		set.add(Hit{Use: use, Kind: Name, Of: sym, Depth: 1})
 	}
 	return set.hits
 }
@@ -183,6 +195,8 @@ func spread(start lang.Symbol, depth int, edges func(lang.Symbol) []Hit, far fun
 
 // Refs returns every use of a symbol.
 func (g *Graph) Refs(sym lang.Symbol) []Hit {
+	sym = g.principal(sym)
+	g.doubtSymbol(sym, false)
 	sure, unsure := g.uses(sym, nil)
 	var hits []Hit
 	for _, use := range sure {
@@ -194,6 +208,8 @@ func (g *Graph) Refs(sym lang.Symbol) []Hit {
 	}
 	for _, use := range unsure {
 		g.doubtSite(use)
+	}
+	for _, use := range append(unsure, g.neighbours(sym)...) {
 		hits = append(hits, Hit{Use: use, Kind: Name, Of: sym, Depth: 1})
 	}
 	return hits

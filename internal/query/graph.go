@@ -176,9 +176,4 @@ func (g *Graph) Gaps() []fact.Gap {
 }
 
 // semantics returns the rules of a symbol's language.
-func semantics(sym lang.Symbol) lang.Semantics {
-	if l := all.Named(sym.ID.Language()); l != nil {
-		return l
-	}
-	return lang.NameOnly{}
-}
+func semantics(sym lang.Symbol) lang.Semantics { return all.Named(sym.ID.Language()) }

@@ -38,6 +38,9 @@ func (g *Graph) Lookup(text string) (lang.Symbol, error) {
 	if err != nil {
 		return lang.Symbol{}, err
 	}
+	for i, sym := range matches {
+		matches[i] = g.principal(sym)
+	}
 	switch matches = lang.Distinct(matches); len(matches) {
 	case 0:
 		return lang.Symbol{}, g.unknown(text)

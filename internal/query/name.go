@@ -114,6 +114,12 @@ func isEmbedding(sym lang.Symbol) bool {
 	return from < to && sym.File.Sites[from].Role == fact.RoleExtends
 }
 
+// yields reports whether a symbol shares its name with one that people mean by it:
+// a constructor with its class, or a field with its accessor.
+func yields(sym lang.Symbol) bool {
+	return sym.Kind == fact.Constructor && sym.Name == sym.Owner.Name() || sym.Kind == fact.Field && strings.HasSuffix(string(sym.ID), "~2")
+}
+
 // choose returns the symbols that the name could mean. Declarations that cannot
 // be named from outside count only when there is no other. A qualified name, or
 // with preferWhole any name, means a symbol that it spells out in full rather
@@ -130,7 +136,7 @@ func (n SymbolName) choose(symbols []lang.Symbol, preferWhole bool) []lang.Symbo
 		if fit == whole && (preferWhole || len(n.parts) > 1) {
 			rank++
 		}
-		if !sym.Is(fact.Local) && sym.Kind != fact.Impl && sym.Kind != fact.Test && sym.Kind != fact.Module && !isEmbedding(sym) {
+		if !sym.Is(fact.Local) && sym.Kind != fact.Impl && sym.Kind != fact.Test && sym.Kind != fact.Module && !isEmbedding(sym) && !yields(sym) {
 			rank += 2
 		}
 		// Where a field and a method share a name, the separator tells them apart.

@@ -52,7 +52,36 @@ static FlatTree flatten(TSNode root, uint32_t max_depth) {
   return flat;
 }
 
-FlatTree sextant_parse(const TSLanguage *language, const char *source, uint32_t length,
+static void capture(FlatTree *flat, TSNode root, const TSQuery *query) {
+  TSQueryCursor *cursor = ts_query_cursor_new();
+  ts_query_cursor_exec(cursor, query, root);
+  TSQueryMatch match;
+  for (uint32_t n = 0, capacity = 0; ts_query_cursor_next_match(cursor, &match); n++) {
+    if (flat->capture_count + match.capture_count > capacity) {
+      capacity = 2 * (capacity + match.capture_count);
+      FlatCapture *larger = realloc(flat->captures, capacity * sizeof(FlatCapture));
+      if (!larger) {
+        flat->status = FLAT_FAILED;
+        break;
+      }
+      flat->captures = larger;
+    }
+    for (uint16_t i = 0; i < match.capture_count; i++) {
+      TSNode node = match.captures[i].node;
+      flat->captures[flat->capture_count++] = (FlatCapture){
+          .match = n,
+          .start = ts_node_start_byte(node),
+          .end = ts_node_end_byte(node),
+          .pattern = match.pattern_index,
+          .name = (uint16_t)match.captures[i].index,
+          .symbol = ts_node_symbol(node),
+      };
+    }
+  }
+  ts_query_cursor_delete(cursor);
+}
+
+FlatTree sextant_parse(const TSLanguage *language, const TSQuery *query, const char *source, uint32_t length,
                        uint64_t timeout_micros, uint32_t max_depth) {
   FlatTree flat = {NULL, 0, FLAT_FAILED};
   TSParser *parser = ts_parser_new();
@@ -61,6 +90,7 @@ FlatTree sextant_parse(const TSLanguage *language, const char *source, uint32_t 
     TSTree *tree = ts_parser_parse_string(parser, NULL, length ? source : "", length);
     if (tree) {
       flat = flatten(ts_tree_root_node(tree), max_depth);
+      if (query && flat.status == FLAT_OK) capture(&flat, ts_tree_root_node(tree), query);
       ts_tree_delete(tree);
     } else {
       flat.status = FLAT_TOO_SLOW;

@@ -7,8 +7,12 @@
 typedef struct TSLanguage TSLanguage;
 typedef struct TSParser TSParser;
 typedef struct TSTree TSTree;
+typedef struct TSQuery TSQuery;
+typedef struct TSQueryCursor TSQueryCursor;
 typedef struct { uint32_t context[4]; const void *id; const TSTree *tree; } TSNode;
 typedef struct { const void *tree; const void *id; uint32_t context[3]; } TSTreeCursor;
+typedef struct { TSNode node; uint32_t index; } TSQueryCapture;
+typedef struct { uint32_t id; uint16_t pattern_index, capture_count; const TSQueryCapture *captures; } TSQueryMatch;
 
 uint32_t ts_language_symbol_count(const TSLanguage *);
 const char *ts_language_symbol_name(const TSLanguage *, uint16_t);
@@ -40,6 +44,11 @@ bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
 bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
 bool ts_tree_cursor_goto_parent(TSTreeCursor *);
 
+TSQueryCursor *ts_query_cursor_new(void);
+void ts_query_cursor_delete(TSQueryCursor *);
+void ts_query_cursor_exec(TSQueryCursor *, const TSQuery *, TSNode);
+bool ts_query_cursor_next_match(TSQueryCursor *, TSQueryMatch *);
+
 enum { FLAT_NAMED = 1, FLAT_MISSING = 2, FLAT_HAS_ERROR = 4, FLAT_HAS_CHILD = 8 };
 
 // One node. Nodes are in preorder, so a first child follows its parent. Links
@@ -53,8 +62,21 @@ typedef struct {
 
 enum { FLAT_OK, FLAT_TOO_SLOW, FLAT_TOO_DEEP, FLAT_FAILED };
 
-// The caller frees nodes, whatever the status.
-typedef struct { FlatNode *nodes; uint32_t count; int status; } FlatTree;
+// One node that a query captured. The captures of a match are adjacent.
+typedef struct {
+  uint32_t match, start, end;
+  uint16_t pattern, name, symbol;
+} FlatCapture;
 
-FlatTree sextant_parse(const TSLanguage *, const char *source, uint32_t length,
+// The caller frees nodes and captures, whatever the status.
+typedef struct {
+  FlatNode *nodes;
+  uint32_t count;
+  int status;
+  FlatCapture *captures;
+  uint32_t capture_count;
+} FlatTree;
+
+// The query may be null.
+FlatTree sextant_parse(const TSLanguage *, const TSQuery *, const char *source, uint32_t length,
                        uint64_t timeout_micros, uint32_t max_depth);

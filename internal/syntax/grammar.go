@@ -16,13 +16,13 @@ import (
 	"github.com/smacker/go-tree-sitter/typescript/typescript"
 )
 
-// The grammars. Each is loaded when first used.
+// The grammars that several packages use.
 var (
-	JavaScript = newGrammar(javascript.GetLanguage)
-	Python     = newGrammar(python.GetLanguage)
-	Rust       = newGrammar(rust.GetLanguage)
-	TSX        = newGrammar(tsx.GetLanguage)
-	TypeScript = newGrammar(typescript.GetLanguage)
+	JavaScript = NewGrammar(javascript.GetLanguage)
+	Python     = NewGrammar(python.GetLanguage)
+	Rust       = NewGrammar(rust.GetLanguage)
+	TSX        = NewGrammar(tsx.GetLanguage)
+	TypeScript = NewGrammar(typescript.GetLanguage)
 )
 
 // Grammar is the syntax of one language.
@@ -32,15 +32,19 @@ type Grammar struct {
 
 // tables hold a grammar's names, by number.
 type tables struct {
+	binding  *sitter.Language
 	language *C.TSLanguage
 	kinds    []string
 	fields   []string
 }
 
-func newGrammar(load func() *sitter.Language) *Grammar {
+// NewGrammar returns a grammar that is loaded when first used. Load is the
+// GetLanguage of one of the binding's packages.
+func NewGrammar(load func() *sitter.Language) *Grammar {
 	return &Grammar{sync.OnceValue(func() *tables {
+		t := &tables{binding: load()}
 		// The binding's Language is a struct of one unexported pointer.
-		t := &tables{language: *(**C.TSLanguage)(unsafe.Pointer(load()))}
+		t.language = *(**C.TSLanguage)(unsafe.Pointer(t.binding))
 		t.kinds = make([]string, C.ts_language_symbol_count(t.language))
 		for i := range t.kinds {
 			t.kinds[i] = C.GoString(C.ts_language_symbol_name(t.language, C.uint16_t(i)))

@@ -1,11 +1,11 @@
 // Package syntax parses source text with tree-sitter. It is the only package
-// that knows the binding and its grammars.
+// that knows the binding; a language may bring a grammar to [NewGrammar].
 //
 // A call into C costs more than the work done for most nodes, so [Parse] has C
 // write the whole tree into one array, and frees tree-sitter's own tree at once.
 // A [Tree] is plain, immutable Go memory that needs no closing. The price is that
 // trees are never parsed incrementally, and that whatever needs tree-sitter's
-// tree, such as a query file, has to run inside that one call.
+// tree, such as a [Query], has to run inside that one call.
 package syntax
 
 // #include <stdlib.h>
@@ -41,9 +41,14 @@ type Tree struct {
 	grammar *tables
 	source  string
 	nodes   []flatNode
+	// captures are set by [Query.Run].
+	captures []flatCapture
 }
 
-type flatNode = C.FlatNode
+type (
+	flatNode    = C.FlatNode
+	flatCapture = C.FlatCapture
+)
 
 const (
 	flagNamed    = C.FLAT_NAMED
@@ -54,19 +59,21 @@ const (
 
 // Parse returns the tree of a text. What does not fit the grammar becomes error
 // nodes and missing nodes. It is safe for concurrent use.
-func Parse(g *Grammar, source string) (*Tree, error) { return parse(g, source, timeLimit) }
+func Parse(g *Grammar, source string) (*Tree, error) { return parse(g, nil, source, timeLimit) }
 
-func parse(g *Grammar, source string, limit time.Duration) (*Tree, error) {
+func parse(g *Grammar, query *C.TSQuery, source string, limit time.Duration) (*Tree, error) {
 	if len(source) > math.MaxInt32 {
 		return nil, errFailed
 	}
 	grammar := g.tables()
 	text := (*C.char)(unsafe.Pointer(unsafe.StringData(source)))
-	flat := C.sextant_parse(grammar.language, text, C.uint32_t(len(source)), C.uint64_t(limit.Microseconds()), MaxDepth)
+	flat := C.sextant_parse(grammar.language, query, text, C.uint32_t(len(source)), C.uint64_t(limit.Microseconds()), MaxDepth)
 	defer C.free(unsafe.Pointer(flat.nodes))
+	defer C.free(unsafe.Pointer(flat.captures))
 	switch flat.status {
 	case C.FLAT_OK:
-		return &Tree{grammar, source, slices.Clone(unsafe.Slice(flat.nodes, flat.count))}, nil
+		nodes, captures := unsafe.Slice(flat.nodes, flat.count), unsafe.Slice(flat.captures, flat.capture_count)
+		return &Tree{grammar, source, slices.Clone(nodes), slices.Clone(captures)}, nil
 	case C.FLAT_TOO_DEEP:
 		return nil, ErrTooDeep
 	case C.FLAT_TOO_SLOW:

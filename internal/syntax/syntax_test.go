@@ -81,7 +81,7 @@ func TestLimits(t *testing.T) {
 	if _, err := Parse(Rust, deep); !errors.Is(err, ErrTooDeep) {
 		t.Errorf("deep nesting: %v", err)
 	}
-	if _, err := parse(Rust, strings.Repeat("fn f() {}\n", 100000), time.Microsecond); !errors.Is(err, ErrTooSlow) {
+	if _, err := parse(Rust, nil, strings.Repeat("fn f() {}\n", 100000), time.Microsecond); !errors.Is(err, ErrTooSlow) {
 		t.Errorf("no time: %v", err)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/all"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -19,7 +20,9 @@ type Status struct {
 	Root string   `json:"root,omitempty"`
 	Via  lang.Via `json:"via,omitempty"`
 	Counts
-	Projects []*ProjectStatus `json:"projects"`
+	// Levels gives the best level among the files of each language.
+	Levels   map[string]lang.Level `json:"levels"`
+	Projects []*ProjectStatus      `json:"projects"`
 	// Servers are the process IDs of the running language servers.
 	Servers map[string]int `json:"servers,omitempty"`
 	// Changed counts the files that differ from the index. Only no-refresh leaves any.
@@ -49,7 +52,7 @@ func (c *Counts) Add(e *index.Entry) {
 	c.Files++
 	c.Lines += e.Lines
 	c.Symbols += e.Decls
-	c.Sites += e.Sites
+	c.Sites += max(e.Sites, e.Undecided)
 	c.Pending += e.Pending
 	c.Undecided += e.Undecided
 }
@@ -89,7 +92,7 @@ func status(ctx context.Context, c *Call, notes []string) (Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		s := &Status{Format: index.Format, Notes: append([]string{}, notes...), Projects: []*ProjectStatus{}}
+		s := &Status{Format: index.Format, Notes: append([]string{}, notes...), Projects: []*ProjectStatus{}, Levels: map[string]lang.Level{}}
 		projects := map[[2]string]*ProjectStatus{}
 		for _, e := range g.Entries() {
 			if !isUnder(e.Path, in) {
@@ -101,6 +104,7 @@ func status(ctx context.Context, c *Call, notes []string) (Result, error) {
 			}
 			projects[key].Add(e)
 			s.Add(e)
+			s.addLevel(e)
 			for _, gap := range g.FileGaps(e) {
 				g.Doubt(gap)
 			}
@@ -118,6 +122,25 @@ func status(ctx context.Context, c *Call, notes []string) (Result, error) {
 		s.Projects = s.Projects[p.from:p.to]
 		return s, err
 	})
+}
+
+func (s *Status) addLevel(e *index.Entry) {
+	level := lang.LevelOf(all.Named(e.Language), e.Place)
+	if best, ok := s.Levels[e.Language]; !ok || slices.Index(lang.Levels, level) < slices.Index(lang.Levels, best) {
+		s.Levels[e.Language] = level
+	}
+}
+
+// levelTable has a row for each level that some language has.
+func (s *Status) levelTable() string {
+	var b strings.Builder
+	for _, level := range lang.Levels {
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Levels)), func(name string) bool { return s.Levels[name] != level })
+		if len(names) > 0 {
+			fmt.Fprintf(&b, "level %-14s  %s\n", level, strings.Join(names, ", "))
+		}
+	}
+	return b.String()
 }
 
 func gapRank(g *query.Graph, gap fact.Gap) int {
@@ -160,6 +183,9 @@ func (s *Status) render(p page) string {
 	}
 	for _, note := range s.Notes {
 		fmt.Fprintf(&b, "note: %s\n", shorten(note, 600))
+	}
+	if p.from == 0 {
+		b.WriteString(s.levelTable())
 	}
 	for _, project := range s.Projects[p.from:p.to] {
 		fmt.Fprintf(&b, "%s %s", project.Language, project.Root)
