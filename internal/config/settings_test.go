@@ -97,7 +97,7 @@ func TestMessagesNameThePlace(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nexcludes = []":                     "REPO:2: excludes is ignored: there is no such setting; did you mean exclude?",
 		"[languages.go]\n\nTags = []":         "REPO:3: languages.go.Tags is ignored: there is no such setting; did you mean tags?",
-		"[languages.go]\ncolour = 1":          "REPO:2: languages.go.colour is ignored: there is no such setting; the settings here are features, tags",
+		"[languages.go]\ncolour = 1":          "REPO:2: languages.go.colour is ignored: there is no such setting; the settings here are extensions, features, server, server_options, tags",
 		"\n\nexclude = \"ui\"":                "REPO:3: exclude needs a list",
 		"\n\nexclude =":                       "REPO:3: not valid TOML",
 		"\nexclude = [\n":                     "REPO:2: not valid TOML",
