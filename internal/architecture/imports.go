@@ -10,7 +10,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -69,7 +71,7 @@ func (im *Imports) add(f *fact.File, module string, links []lang.Link) {
 		if link.Origin == lang.Internal && link.Name == module {
 			continue
 		}
-		test := lang.DeclOf(f, f.Around(link.Span.Start)).IsTest()
+		test := link.ForTests || lang.DeclOf(f, f.Around(link.Span.Start)).IsTest()
 		if link.Origin == lang.Unknown && !test {
 			im.Gaps = append(im.Gaps, fact.Gap{Path: f.Path, Reason: leadsNowhere})
 		}
@@ -82,13 +84,13 @@ func (im *Imports) readManifests(repo lang.Repository, l lang.Language, packager
 		return nil
 	}
 	var required []lang.Requirement
-	for _, path := range repo.Tree.Files() {
-		if l.Claims(path) != lang.Manifest {
+	for _, file := range repo.Tree.Files() {
+		if l.Claims(file) != lang.Manifest {
 			continue
 		}
-		listed, err := packager.Requirements(repo, path, repo.Read(path))
+		listed, err := packager.Requirements(repo, file, repo.Read(file))
 		if err != nil && !errors.Is(err, errors.ErrUnsupported) {
-			im.Gaps = append(im.Gaps, MalformedManifest(path, err))
+			im.Gaps = append(im.Gaps, MalformedManifest(file, err))
 		}
 		required = append(required, listed...)
 	}
@@ -100,15 +102,32 @@ func MalformedManifest(path string, err error) fact.Gap {
 	return fact.Gap{Path: path, Reason: fmt.Sprintf("its dependencies cannot be read (%v); fix it", err)}
 }
 
-// Users returns the imports of a dependency in the files that a manifest governs.
+// Users returns the imports of a dependency in the files that a manifest governs. A
+// manifest below it that lists the dependency too takes over, unless this one dictates to all.
 func (im *Imports) Users(r lang.Requirement) []Import {
+	var nearer []string
+	for _, other := range im.Requirements {
+		if other.Name == r.Name && r.Replaced == "" && r.Kind != lang.WorkspaceRequirement &&
+			path.Dir(other.Manifest) != path.Dir(r.Manifest) && governs(r.Manifest, other.Manifest) {
+			nearer = append(nearer, other.Manifest)
+		}
+	}
 	var users []Import
 	for _, i := range im.All {
-		if i.Origin == lang.External && i.Name == r.Name && governs(r.Manifest, i.File.Path) {
+		if i.isOf(r.Name) && governs(r.Manifest, i.File.Path) && !slices.ContainsFunc(nearer, func(m string) bool { return governs(m, i.File.Path) }) {
 			users = append(users, i)
 		}
 	}
 	return users
+}
+
+// isOf reports whether an import is of a dependency, which may be a package of the same repository.
+func (i Import) isOf(dependency string) bool {
+	if i.Origin != lang.Internal {
+		return i.Origin == lang.External && i.Name == dependency
+	}
+	crate, _, _ := strings.Cut(i.Module, "::")
+	return strings.HasPrefix(i.Module+"/", dependency+"/") || crate == strings.ReplaceAll(dependency, "-", "_")
 }
 
 // Edge is all the imports of one module by another.

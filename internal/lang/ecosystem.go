@@ -65,6 +65,9 @@ const (
 	IndirectRequirement = "indirect"
 )
 
+// WorkspaceRequirement is the kind of one that a root lists for its members to inherit.
+const WorkspaceRequirement = "workspace"
+
 // Origin is where an imported module comes from.
 type Origin string
 
@@ -87,6 +90,8 @@ type Link struct {
 	// Weak is set where a cycle does no harm: an import of types alone, or of
 	// the module that holds this one.
 	Weak bool
+	// ForTests is set for an import that is only compiled for tests, outside any test.
+	ForTests bool
 }
 
 // Tester knows how a language's tests are run.

@@ -3,6 +3,7 @@ package rust
 import (
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index"
@@ -59,17 +60,20 @@ func (l *linker) links(f *fact.File) []lang.Link {
 	seen := map[string]bool{}
 	add := func(link lang.Link) {
 		key := link.Name
-		if lang.DeclOf(f, f.Around(link.Span.Start)).IsTest() {
+		if link.ForTests || lang.DeclOf(f, f.Around(link.Span.Start)).IsTest() {
 			key += " in tests"
 		}
 		if link.Origin != "" && !seen[key] {
 			seen[key], links = true, append(links, link)
 		}
 	}
-	for _, i := range f.Imports {
-		add(l.link(f, i, true))
-	}
 	s := token.Scan(f.Source)
+	for _, i := range f.Imports {
+		link := l.link(f, i, true)
+		attributes, _ := s.AttributesBefore(s.ItemStart(importKeyword(s, s.At(i.Span.Start))))
+		link.ForTests = slices.ContainsFunc(attributes, func(r token.Range) bool { return strings.ReplaceAll(s.Join(r), " ", "") == "cfg(test)" })
+		add(link)
+	}
 	for i := 0; i < s.Len(); i++ {
 		if s.Text(i) == "use" {
 			i = s.Find(token.Range{From: i, To: s.Len()}, ";")
@@ -82,6 +86,14 @@ func (l *linker) links(f *fact.File) []lang.Link {
 		}
 	}
 	return links
+}
+
+// importKeyword returns the "use" or "extern" of the import around a token.
+func importKeyword(s *token.Stream, i int) int {
+	for i > 0 && s.Text(i) != "use" && s.Text(i) != "extern" {
+		i--
+	}
+	return i
 }
 
 // link returns what a path leads to. It has no Origin if that is a name in scope.

@@ -135,10 +135,8 @@ func variantsOf(repo lang.Repository, enum string) []string {
 
 // isPublicUse reports whether the use item or extern crate around a token starts with pub.
 func isPublicUse(s *token.Stream, i int) bool {
-	for i > 0 && s.Text(i) != "use" && s.Text(i) != "extern" {
-		i--
-	}
-	return s.Text(i-1) == "pub" || s.Text(i-1) == ")" && s.Text(s.Partner(i-1)-1) == "pub"
+	i = importKeyword(s, i)
+	return s.ItemStart(i) < i
 }
 
 // Takes is true of paths and macros, but for those in a macro's definition, which never resolve.
