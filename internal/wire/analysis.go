@@ -3,7 +3,6 @@ package wire
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -32,9 +31,11 @@ type analysis struct {
 
 	nodes  map[nodeKey]*node
 	routes []*route
-	// prefixes holds, by project, what comes before all annotated routes.
-	prefixes map[string]string
-	ends     []*End
+	// applications are by service.
+	applications map[string]*application
+	// configured holds, by library, the calls that give a client a default after it is made.
+	configured map[*library][]*match
+	ends       []*End
 }
 
 type ruleSet map[[2]string][]*rule
@@ -44,7 +45,7 @@ func newAnalysis(repo *repository, libraries []*library, plugins map[*expr.Func]
 		repository: repo, libraries: libraries, plugins: plugins, rules: ruleSet{}, valueRules: ruleSet{},
 		known: map[operand]*value{}, chosen: map[*expr.Expr]operand{}, callers: map[*expr.Func][]*expr.Expr{},
 		evaluating: map[operand]bool{}, applying: map[*expr.Func]bool{}, listing: map[*expr.Expr]bool{}, reading: map[string]bool{},
-		nodes: map[nodeKey]*node{}, prefixes: map[string]string{},
+		nodes: map[nodeKey]*node{}, applications: map[string]*application{}, configured: map[*library][]*match{},
 	}
 	for _, lib := range libraries {
 		for _, r := range lib.rules {
@@ -75,6 +76,14 @@ func (a *analysis) does(r *rule) func(*match, bool) *need {
 		return a.listen
 	case "global":
 		return a.globalPrefix
+	case "versioning":
+		return a.versioning
+	case "wrap":
+		return a.wrap
+	case "providers":
+		return a.providers
+	case "autoload":
+		return a.autoload
 	}
 	if a.RoutesOnly {
 		return nil
@@ -84,6 +93,8 @@ func (a *analysis) does(r *rule) func(*match, bool) *need {
 		return a.request
 	case "publish", "subscribe", "bind":
 		return a.message
+	case "exchange":
+		return a.exchange
 	}
 	return nil
 }
@@ -133,7 +144,7 @@ func (a *analysis) candidates() []string {
 	}
 	for _, lib := range a.libraries {
 		if slices.ContainsFunc(lib.rules, func(r *rule) bool {
-			return r.action == "annotation" || a.does(r) != nil && slices.Contains(r.names, self)
+			return r.action == "annotation" || r.action == "listener" || a.does(r) != nil && slices.Contains(r.names, self)
 		}) {
 			for _, file := range a.importing(lib) {
 				files[file] = true
@@ -228,56 +239,6 @@ func (a *analysis) bind(calls []*expr.Expr, functions []*expr.Func) *frame {
 		f.self, f.outer = callee.of, callee.env
 	}
 	return f
-}
-
-// callersOf returns the calls of a function, tests aside.
-func (a *analysis) callersOf(f *expr.Func) []*expr.Expr {
-	if calls, ok := a.callers[f]; ok {
-		return calls
-	}
-	a.callers[f] = nil
-	name, files := f.Name, []string{f.File.Path}
-	if f.Class != nil && f.Class.Constructor == f {
-		name = f.Class.Name
-	}
-	if name != "" && (f.Outer == nil || f.File.Language == "typescript") {
-		files = append(files, a.spelling(f.File.Language, name)...)
-	}
-	// A module's main export goes by any name.
-	main := f.File.Exports[expr.Default]
-	isMain := main != nil && (main.Func == f || main.Text == name && name != "")
-	for specifier, importers := range a.importers[f.File.Language] {
-		if isMain && path.Base(stem(specifier)) == path.Base(stem(f.File.Path)) {
-			files = append(files, importers...)
-		}
-	}
-	slices.Sort(files)
-	var calls []*expr.Expr
-	for _, file := range slices.Compact(files) {
-		exprs := a.exprs(file)
-		for i := 0; exprs != nil && i < len(exprs.Calls); i++ {
-			call := exprs.Calls[i]
-			isNamed := name != "" && call.Callee() == name || name == "" && call.X.Op == expr.Name && call.X.Var != nil && file == f.File.Path
-			if call.Op == expr.Call && (isNamed || isMain && call.X.Imported() != nil) && a.calls(call, f) && !a.owner(exprs, call.At).IsTest() {
-				calls = append(calls, call)
-			}
-		}
-	}
-	a.callers[f] = calls
-	return calls
-}
-
-// calls reports whether a call is of a function, directly or through an interface.
-func (a *analysis) calls(call *expr.Expr, f *expr.Func) bool {
-	for _, callee := range a.eval(operand{Expr: call.X}).options() {
-		switch {
-		case callee.kind == function && callee.source.Func == f, callee.kind == class && callee.source.Class.Constructor == f:
-			return true
-		case callee.kind == unknown && callee.id != "" && a.Symbol(callee.id).Is(fact.Abstract):
-			return len(call.Args) == len(f.Params) && a.owner(f.File, f.At).Owner != ""
-		}
-	}
-	return false
 }
 
 // end returns an end at a match's anchor, whose handler is the code around that.

@@ -9,6 +9,10 @@ import (
 
 // request notes an outgoing call.
 func (a *analysis) request(m *match, isLast bool) *need {
+	// The URL may be an object that says the rest, as fetch's Request is.
+	if made := a.eval(m.first("url")).best(); a.given(made, m.lib, "url") != nil {
+		m.roles["url"], m.roles["method"] = a.given(made, m.lib, "url"), append(m.roles["method"], a.given(made, m.lib, "method")...)
+	}
 	unknownOptions := m.needs
 	urls, _ := a.allTexts(m.roles["url"])
 	methods, methodNeeds := a.methods(m, "GET")
@@ -26,7 +30,7 @@ func (a *analysis) request(m *match, isLast bool) *need {
 	}
 	if needs != nil && !isLast {
 		// A base that callers give leaves the request where its path is written.
-		if methodNeeds == nil && unknownOptions == nil && len(urls[0]) > 1 && !urls[0].isVague() && urlNeed(urls[0][1:]) == nil {
+		if methodNeeds == nil && unknownOptions == nil && len(urls) > 0 && len(urls[0]) > 1 && !urls[0].isVague() && urlNeed(urls[0][1:]) == nil {
 			return needs
 		}
 		return m.site.wants(needs)
@@ -37,6 +41,7 @@ func (a *analysis) request(m *match, isLast bool) *need {
 	if urls == nil {
 		urls = []template{{{text: "url", isHole: true}}}
 	}
+	var ends []*End
 	for _, url := range urls {
 		if len(prefixes) > 0 && !strings.Contains(url.String(), "://") {
 			url = joinPaths(prefixes[0], url)
@@ -45,9 +50,17 @@ func (a *analysis) request(m *match, isLast bool) *need {
 			e := a.end(m, Requests)
 			e.Method = method
 			e.Base, e.Pattern, e.Vague = splitURL(url)
-			a.ends = append(a.ends, e)
+			// Of the bases that one path may have, one stands for all: an inside one, if there is any.
+			switch i := slices.IndexFunc(ends, func(old *End) bool { return old.Method == method && old.Pattern == e.Pattern }); {
+			case strings.Contains(e.Base, "import.meta.url"): // it reads a file of the bundle
+			case i < 0:
+				ends = append(ends, e)
+			case publicHost.MatchString(ends[i].Base):
+				ends[i] = e
+			}
 		}
 	}
+	a.ends = append(a.ends, ends...)
 	return nil
 }
 
@@ -69,7 +82,7 @@ func urlNeed(url template) *need {
 var (
 	pathWord = regexp.MustCompile(`(?i)path|url|uri|endpoint|route|resource`)
 	// hostPattern matches a scheme with its host, or the holes that a URL starts with.
-	hostPattern = regexp.MustCompile(`^(?:[\w${}.]+://[^/]*|(?:\$?\{[^}]*\}(?::\d*)?)+)`)
+	hostPattern = regexp.MustCompile(`^(?:[\w${}.]+://[^/?#]*|(?:\$?\{[^}]*\}(?::\d*)?)+)`)
 	// queryPattern matches a query, a fragment, or a hole at the end that is no segment and so is taken for one.
 	queryPattern = regexp.MustCompile(`[?#].*$|([^/}])\{[^}]*\}$`)
 )
@@ -93,50 +106,6 @@ func splitURL(url template) (base, path string, isVague bool) {
 	if path != "" && path[0] != '/' {
 		path = "/" + path
 	}
+	path = strings.ReplaceAll(path, "/./", "/")
 	return base, path, url.defaults().isVague() || path == "" && !strings.Contains(base, "://")
-}
-
-// message notes a call that sends or receives messages, or binds a queue.
-func (a *analysis) message(m *match, isLast bool) *need {
-	operands := m.roles["topic"]
-	if operands == nil && m.roles["queue"] == nil {
-		operands = a.settings(m, "topic")
-	} else {
-		m.needs = nil
-	}
-	topics, topicNeeds := a.allTexts(operands)
-	exchanges, exchangeNeeds := a.allTexts([]operand{m.first("exchange")})
-	queues, queueNeeds := a.allTexts([]operand{m.first("queue")})
-	if n := cmp.Or(topicNeeds, exchangeNeeds, queueNeeds); n != nil && !isLast {
-		return m.site.wants(n)
-	}
-	handler := m.first("handler")
-	if n := a.eval(handler).best().needs; n != nil && !isLast {
-		return n
-	}
-	if topics == nil && m.roles["queue"] == nil {
-		if m.needs != nil && !isLast {
-			return m.needs
-		}
-		topics = []template{{{text: "topic", isHole: true}}}
-	} else if topics == nil {
-		topics = []template{nil}
-	}
-	for _, topic := range topics {
-		for _, queue := range queues {
-			e := a.end(m, Kind(m.action))
-			e.Pattern, e.Queue, e.Exchange = topic.defaults().String(), queue.defaults().String(), append(exchanges, nil)[0].defaults().String()
-			// Two ends that read the same variable agree, whatever its value.
-			isVariable := slices.ContainsFunc(topic, func(p part) bool { return p.isVariable })
-			e.Vague = topic.defaults().isVague() && !isVariable && e.Exchange == ""
-			if m.roles["handler"] != nil {
-				_, inner := a.unwrap(handler, 0)
-				if code := a.handler(handler, inner); code.Path != "" {
-					e.Handler = code
-				}
-			}
-			a.ends = append(a.ends, e)
-		}
-	}
-	return nil
 }

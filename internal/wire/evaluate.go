@@ -48,6 +48,11 @@ func (a *analysis) compute(o operand) *value {
 		return a.concat(o.operands(), "")
 	case expr.Either:
 		return oneOf(a.evalAll(o.Args, o.env))
+	case expr.Fallback:
+		if first := a.eval(operand{o.Args[0], o.env}); first.isSet() {
+			return first
+		}
+		return oneOf(a.evalAll(o.Args, o.env))
 	case expr.Name:
 		return a.name(o)
 	case expr.Member:
@@ -82,6 +87,9 @@ func (o operand) operands() []operand {
 	return operands
 }
 
+// text returns the first text that an operand may be.
+func (a *analysis) text(o operand) template { return append(a.texts(o), nil)[0] }
+
 // texts returns the texts that an operand may be or, for a list, may hold.
 func (a *analysis) texts(o operand) []template {
 	var texts []template
@@ -95,6 +103,8 @@ func (a *analysis) texts(o operand) []template {
 				texts = append(texts, a.texts(item)...)
 			}
 			delete(a.listing, v.source)
+		case v.kind == object && v.of != nil && v.of.module == "net/url" && v.of.name == "URL":
+			texts = append(texts, a.literalURL(v)...)
 		case v.kind == foreign && methodOf(v.name) != "" && strings.Contains(strings.ToLower(v.name+v.owner()), "method"):
 			texts = append(texts, template{{text: methodOf(v.name)}})
 		default:
@@ -120,8 +130,12 @@ func product(columns [][]template, separator string) *value {
 		for _, row := range rows {
 			for _, t := range column {
 				between := template{}
-				if separator != "" && len(row) > 0 && !strings.HasSuffix(row.String(), separator) && !strings.HasPrefix(t.String(), separator) {
+				if separator != "" && row.String() != "" && t.String() != "" && !strings.HasSuffix(row.String(), separator) && !strings.HasPrefix(t.String(), separator) {
 					between = template{{text: separator}}
+				}
+				if separator == "/" && strings.HasSuffix(row.String(), "/") {
+					longer = append(longer, joinPaths(row, t))
+					continue
 				}
 				longer = append(longer, slices.Concat(row, between, t))
 			}
@@ -234,6 +248,14 @@ func (a *analysis) parameter(v *expr.Var, env *frame) *value {
 			return &value{kind: foreign, module: lib.Packages[0], name: self, identity: v, needs: &need{caller: v.In}}
 		}
 	}
+	if call := v.In.Given; call != nil && v.Type == nil {
+		// What a library hands to a callback is the library's: a connection, or a channel.
+		if from := a.eval(operand{call.X, env}).best(); from.kind == foreign && slices.ContainsFunc(a.libraries, func(lib *library) bool {
+			return lib.Language == call.File.Language && lib.Types == nil && lib.holds(from.module)
+		}) {
+			return from.with(func(f *value) { f.identity = v })
+		}
+	}
 	return &value{needs: &need{caller: v.In}}
 }
 
@@ -272,6 +294,11 @@ func (a *analysis) call(o operand) *value {
 	if m := a.match(o, a.valueRules); m != nil {
 		if v := a.result(m); v != nil {
 			return v
+		}
+	}
+	if o.X.Op == expr.Member && o.X.Text == "join" && len(o.Args) == 1 {
+		if whole := a.eval(operand{o.X.X, o.env}); whole.kind == list {
+			return a.concat(a.items(whole, 0), a.text(operand{o.Args[0], o.env}).String())
 		}
 	}
 	v := nothing
@@ -325,7 +352,15 @@ func (a *analysis) result(m *match) *value {
 	values := m.roles["value"]
 	switch m.action {
 	case "env":
-		return textOf(part{text: a.texts(m.first("value"))[0].String(), isHole: true, isVariable: true})
+		hole := part{text: a.text(m.first("value")).String(), isHole: true, isVariable: true}
+		if otherwise := a.eval(m.first("base")); otherwise.kind == text && otherwise.parts.isConstant() {
+			hole.otherwise = otherwise.parts.String()
+		}
+		return textOf(hole)
+	case "url":
+		return parsedURL(a.concat(values, ""), m.lib)
+	case "extend":
+		return a.extend(m)
 	case "format":
 		return a.format(values)
 	case "join":
@@ -338,7 +373,7 @@ func (a *analysis) result(m *match) *value {
 	case "either":
 		return oneOf(a.evalAll(m.call.Args, m.call.env))
 	case "queue":
-		name := a.texts(m.first("queue"))[0]
+		name := a.text(m.first("queue"))
 		if name.String() == "" {
 			name = template{{text: "<" + a.end(m, Binds).Place() + ">"}}
 		}

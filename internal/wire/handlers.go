@@ -79,6 +79,8 @@ func (a *analysis) handler(o operand, v *value) Code {
 		}
 	}
 	switch {
+	case v.made != nil && o.Op == expr.Member && holeName(o.Expr) != "…":
+		return Code{Name: o.Source(), Kind: fact.External} // auth.required says more than the call that made it
 	case v.made != nil:
 		return a.callee(v.made[0])
 	case v.id != "":
@@ -96,11 +98,19 @@ func (a *analysis) callee(call operand) Code {
 	} else if v.made != nil && v.kind != router && call.X.Op != expr.Member {
 		return a.handler(operand{call.X, call.env}, v)
 	}
-	name := holeName(call.X)
-	if name == "…" {
-		name = call.Callee()
+	return Code{Name: builderName(call.Expr), Kind: fact.External}
+}
+
+// builderName names a dependency's call. A chain such as Cors::default().max_age(60) goes by its start.
+func builderName(call *expr.Expr) string {
+	for call.X.Op == expr.Member && call.X.X.Op == expr.Call {
+		call = call.X.X
 	}
-	return Code{Name: name, Kind: fact.External}
+	name, callee := holeName(call.X), call.X
+	if name == "…" && callee.Op == expr.Member {
+		return callee.X.Text + strings.TrimSpace(callee.File.Source[callee.X.End:max(callee.At, callee.X.End)]) + callee.Text
+	}
+	return name
 }
 
 // flatten replaces lists by their items.
@@ -121,6 +131,10 @@ func (a *analysis) middleware(operands []operand) []Code {
 	var code []Code
 	for _, o := range a.flatten(operands) {
 		v := a.eval(o).best()
+		if layers := a.layers(v); layers != nil {
+			code = append(code, a.middleware(layers)...)
+			continue
+		}
 		if wrappers, inner := a.unwrap(o, 0); len(wrappers) > 0 && !slices.ContainsFunc(wrappers, func(c Code) bool { return c.Path != "" }) {
 			v = inner
 		}
@@ -131,4 +145,15 @@ func (a *analysis) middleware(operands []operand) []Code {
 		}
 	}
 	return code
+}
+
+// layers returns those of a stack such as tower's ServiceBuilder::new().layer(a).layer(b), outermost first.
+func (a *analysis) layers(stack *value) []operand {
+	var layers []operand
+	for v := stack; v != nil && v.kind == foreign; v = v.of {
+		if v.name == "layer" && v.made != nil {
+			layers = slices.Concat(v.made[len(v.made)-1].operands(), layers)
+		}
+	}
+	return layers
 }

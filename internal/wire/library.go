@@ -50,11 +50,15 @@ const self = "-"
 var (
 	// routerActions have a router as their receiver.
 	routerActions = strings.Fields("route group mount use")
+	// annotationActions are those of decorators and attributes.
+	annotationActions = strings.Fields("annotation controller guard listener")
 	// valueActions say what a call gives. The others say what it does.
-	valueActions = strings.Fields("group scope strip same env format join resolve either queue client")
-	actions      = slices.Concat(routerActions, valueActions,
-		strings.Fields("listen annotation controller guard global pages request settings publish subscribe bind serve stub"))
-	roles = strings.Fields("_ path text method methods handler middleware router url base topic exchange queue service impl value")
+	valueActions = strings.Fields("group scope strip same env format join resolve either queue client url extend")
+	actions      = slices.Concat(routerActions, annotationActions, valueActions,
+		strings.Fields(`listen global versioning wrap providers pages autoload
+			request settings publish subscribe bind exchange serve stub`))
+	roles = strings.Fields(`_ path text method methods handler middleware router url base topic exchange queue service impl value
+		kind version only except folder loader target`)
 
 	callPattern  = regexp.MustCompile(`^(\w+) +(\S+?)\((.*)\)$`)
 	tokenPattern = regexp.MustCompile(`\w+|\.\.\.|\S`)
@@ -155,7 +159,10 @@ func (l *library) holds(module string) bool {
 
 // owns reports whether a type, or what makes one, has the library's calls.
 func (l *library) owns(typeName string) bool {
-	return len(l.Types) == 0 || slices.Contains(l.Types, typeName)
+	return len(l.Types) == 0 || slices.ContainsFunc(l.Types, func(t string) bool {
+		prefix, isOpen := strings.CutSuffix(t, "*")
+		return t == typeName || isOpen && strings.HasPrefix(typeName, prefix)
+	})
 }
 
 // captures returns what the star in one of a rule's names stands for in a name.

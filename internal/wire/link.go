@@ -11,7 +11,8 @@ import (
 type Link struct {
 	From *End
 	To   []*End
-	// Ambiguous is set when a request fits several routes, of which only one can be meant.
+	// Ambiguous is set when a request fits several routes, of which only one can be
+	// meant, or when a message reaches a queue only if a key that is not known fits.
 	Ambiguous bool
 	// Why says what the ends have in common or, where there are none, why not.
 	Why string
@@ -102,7 +103,7 @@ func Routes(ends []*End, method, path string) []*End {
 		if !e.IsRoute() || e.Vague || method != "" && method != AnyMethod && e.Method != AnyMethod && e.Method != method {
 			continue
 		}
-		if score := matchPath(e.Pattern, path); score >= 0 {
+		if score := e.fit(path); score >= 0 {
 			if score *= 2; e.Method == method {
 				score++
 			}
@@ -114,6 +115,25 @@ func Routes(ends []*End, method, path string) []*End {
 		return nil
 	}
 	return found
+}
+
+// fit says how closely a path fits a route, or returns -1. A prefix that is not
+// constant may stand for any part of the path, or for none.
+func (e *End) fit(path string) int {
+	pattern := e.Pattern
+	if e.Subtree {
+		pattern += "*"
+	}
+	prefix := hostPattern.FindString(pattern)
+	if prefix == "" {
+		return matchPath(pattern, path)
+	}
+	pattern = pattern[len(prefix):]
+	for rest := segments(path); ; rest = rest[1:] {
+		if score := matchPath(pattern, strings.Join(rest, "/")); score >= 0 || len(rest) == 0 || isCatchAll(pattern) {
+			return score
+		}
+	}
 }
 
 // routesEnding returns the routes whose ends a request fits, where its base is not constant.
@@ -166,57 +186,6 @@ func matchPath(pattern, path string) int {
 		return -1
 	}
 	return score
-}
-
-func linkMessage(from *End, ends []*End) Link {
-	link := Link{From: from, Why: "the topic fits"}
-	if from.Vague {
-		return Link{From: from, Why: "its topic is not constant"}
-	}
-	queues := map[string]bool{}
-	if from.Protocol == AMQP && from.Exchange == "" {
-		queues[from.Pattern], link.Why = true, "the key names the queue"
-	}
-	for _, e := range ends {
-		// An empty key is how a fanout exchange is bound.
-		if e.Kind == Binds && e.Protocol == from.Protocol && e.Exchange == from.Exchange && (e.Pattern == "" || matchTopic(AMQP, e.Pattern, from.Pattern)) {
-			queues[e.Queue], link.Why = true, "bound at "+e.Place()
-		}
-	}
-	for _, e := range ends {
-		if e.Kind == Subscribes && e.Protocol == from.Protocol && !e.Vague && (e.Queue != "" && queues[e.Queue] || e.Queue == "" && matchTopic(e.Protocol, e.Pattern, from.Pattern)) {
-			link.To = append(link.To, e)
-		}
-	}
-	if link.To == nil {
-		link.Why = "nothing here consumes it"
-	}
-	return link
-}
-
-var holePattern = regexp.MustCompile(`\$?\{[^}]*\}`)
-
-// matchTopic reports whether a subscription may receive a topic. A hole stands for one word.
-func matchTopic(protocol, pattern, topic string) bool {
-	if pattern == topic || protocol != NATS && protocol != AMQP || strings.HasPrefix(pattern, "${") || strings.HasPrefix(topic, "${") {
-		return pattern == topic
-	}
-	words := func(s string) []string { return strings.Split(holePattern.ReplaceAllString(s, "*"), ".") }
-	var match func(want, have []string) bool
-	match = func(want, have []string) bool {
-		switch {
-		case len(want) == 0:
-			return len(have) == 0
-		case protocol == AMQP && want[0] == "#":
-			return match(want[1:], have) || len(have) > 0 && match(want, have[1:])
-		case len(have) == 0:
-			return false
-		case protocol == NATS && want[0] == ">":
-			return true
-		}
-		return (want[0] == have[0] || want[0] == "*" || have[0] == "*") && match(want[1:], have[1:])
-	}
-	return match(words(pattern), words(topic))
 }
 
 // Named returns the ends that receive what a text names: "POST /login", a URL, a topic or "Service/Method".

@@ -70,7 +70,9 @@ func (a *analysis) evidence(call operand, r *rule) string {
 			if lib.holds(container) && isOwned && (t.Path == "" || lib.own != "" || !lib.holds("")) {
 				return lib.Name + ": resolves to " + t.ID.Display()
 			}
-			if t.Path != "" && a.Symbol(t.ID).Kind.IsCode() {
+			// In Go and Rust, a library's calls are declared in its own packages.
+			isAnother := t.Path == "" && !lib.holds(container) && (lib.Language == "go" || lib.Language == "rust")
+			if isAnother || t.Path != "" && a.Symbol(t.ID).Kind.IsCode() {
 				return ""
 			}
 		}
@@ -141,11 +143,24 @@ func (a *analysis) assignFields(m *match, arg argument, o operand) bool {
 			}
 		}
 	default:
+		if isContext(o, v) {
+			return false
+		}
+		for _, field := range arg.fields {
+			if given := a.given(v, m.lib, field.role); given != nil {
+				m.roles[field.role] = append(m.roles[field.role], given...)
+			}
+		}
 		if m.needs == nil {
 			m.needs = v.needs
 		}
 	}
 	return true
+}
+
+// isContext reports whether an operand is Go's context, which some calls take first and their twins do not.
+func isContext(o operand, v *value) bool {
+	return o.File.Language == "go" && (v.kind == foreign && (v.module == "context" || v.name == "Context") || o.Op == expr.Name && o.Text == "ctx")
 }
 
 // mayBe reports whether an operand can have a role.
@@ -160,41 +175,19 @@ func (a *analysis) mayBe(role string, o operand, lib *library) bool {
 	case "text":
 		return isText || v.kind == unknown && v.made == nil && (v.needs != nil || strings.Contains(strings.ToLower(o.Source()), "prefix"))
 	case "path", "url", "topic", "method", "base", "exchange", "queue":
-		isContext := v.kind == foreign && v.module == "context"
 		if lib.own != "" && role == "path" && v.kind == text && v.parts.isConstant() {
 			return v.parts.String() == "" || strings.ContainsAny(v.parts.String(), "/*")
 		}
-		return v.kind != function && v.kind != router && v.kind != object && !isContext && (v.kind != list || isText || role != "path") &&
+		return v.kind != function && v.kind != router && v.kind != object && !isContext(o, v) && (v.kind != list || isText || role != "path") &&
 			(role != "path" || v.kind != foreign || v.made == nil)
 	case "handler":
 		return !isText && (v.kind != object || v.of != nil)
+	case "loader":
+		return v.kind == foreign && strings.HasSuffix(v.module, "autoload")
 	case "middleware", "router":
 		return !isText
 	}
 	return true
-}
-
-// settings returns the operands that the calls which made a call's receiver give a role.
-func (a *analysis) settings(m *match, role string) []operand {
-	var found []operand
-	for _, callee := range a.eval(operand{m.call.X, m.call.env}).options() {
-		for v := callee; v != nil && v.kind == foreign; v = v.of {
-			for _, made := range v.made {
-				for _, r := range m.lib.rules {
-					if r.action != "settings" || !slices.Contains(r.names, made.Callee()) {
-						continue
-					}
-					if fitted := a.fit(made, r); fitted != nil {
-						found = append(found, fitted.roles[role]...)
-					}
-				}
-			}
-		}
-		if callee.needs != nil && m.needs == nil {
-			m.needs = callee.needs
-		}
-	}
-	return found
 }
 
 // allTexts returns the texts of some operands, and what would make more of them known.

@@ -169,8 +169,13 @@ func (a *analysis) memberAt(o operand) *value {
 func (a *analysis) member(whole *value, name string, use *expr.Expr) *value {
 	switch whole.kind {
 	case text:
-		if whole.isQueue {
+		switch {
+		case whole.isQueue:
 			return whole
+		case whole.module != "" && name == "Path":
+			return textOf() // it is in the URL's text already
+		case whole.module != "":
+			return &value{kind: foreign, module: whole.module, name: name, of: whole}
 		}
 	case module:
 		return a.export(whole.file, name, map[*expr.File]bool{})
@@ -342,11 +347,25 @@ func (a *analysis) field(whole *value, declared *expr.Var) *value {
 			}
 		}
 	}
+	if values == nil && isZeroText(whole, declared) {
+		return textOf()
+	}
 	v := a.typed(oneOf(values), declared.Type, declared)
-	if v.kind == unknown {
+	if v.kind == unknown || v.kind == foreign && v.module == "" {
 		v = v.with(func(v *value) { v.needs = whole.needs })
 	}
 	return v
+}
+
+// isZeroText reports whether a field is a Go string that a literal leaves out. The
+// literal must be written as an argument, since a variable's may be filled by reflection.
+func isZeroText(whole *value, declared *expr.Var) bool {
+	if whole.kind != object || whole.source.File.Language != "go" || declared.Type == nil || declared.Type.Text != "string" {
+		return false
+	}
+	return slices.ContainsFunc(whole.source.File.Calls, func(call *expr.Expr) bool {
+		return call.Op == expr.Call && slices.Contains(call.Args, whole.source)
+	})
 }
 
 // mayStore reports whether a file is worth parsing for what it stores in a type's field.

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -63,22 +64,46 @@ func (a *analysis) page(lib *library, file *expr.File, pattern string, methods m
 		o := operand{Expr: file.Exports[name]}
 		e := a.endAt(file, o.At, &End{Kind: Serves, Protocol: HTTP, Method: method, Pattern: pattern, Library: lib.Name, Evidence: lib.Name + ", by the file's place"})
 		wrappers, inner := a.unwrap(o, 0)
-		e.Handler, e.Middleware = a.handler(o, inner), slices.Concat(e.Middleware, a.pageMiddleware(file), wrappers)
+		e.Handler, e.Middleware = a.handler(o, inner), slices.Concat(e.Middleware, a.pageMiddleware(file, pattern), wrappers)
 		a.ends = append(a.ends, e)
 	}
 }
 
-// pageMiddleware returns the project's one middleware, if it has one. Its matcher is not read.
-func (a *analysis) pageMiddleware(page *expr.File) []Code {
-	project := a.Entry(page.Path).Place.Project
-	for _, file := range a.stems["middleware"] {
-		if exprs := a.exprs(file); strings.TrimSuffix(path.Dir(file), "/src") == project || path.Dir(file) == path.Join(project, "src") {
-			for _, name := range []string{"middleware", expr.Default} {
-				if exprs != nil && exprs.Exports[name] != nil {
-					return a.middleware([]operand{{Expr: exprs.Exports[name]}})
-				}
+// pageMiddleware returns the project's one middleware, if it has one that is for a pattern.
+func (a *analysis) pageMiddleware(page *expr.File, pattern string) []Code {
+	project := cmp.Or(a.Entry(page.Path).Place.Project, ".")
+	for _, name := range []string{"middleware", "proxy"} {
+		for _, at := range a.stems[name] {
+			file := a.exprs(at)
+			if file == nil || path.Dir(at) != project && path.Dir(at) != path.Join(project, "src") {
+				continue
+			}
+			if run := cmp.Or(file.Exports[name], file.Exports[expr.Default]); run != nil && a.isMatched(file, pattern) {
+				return a.middleware([]operand{{Expr: run}})
 			}
 		}
 	}
 	return nil
+}
+
+// allBut matches the usual matcher for all paths but some: /((?!api|_next).*).
+var allBut = regexp.MustCompile(`^/\(\(\?!(.*)\)\.\*\)$`)
+
+// isMatched reports whether the matcher in a file of middleware may fit a pattern.
+func (a *analysis) isMatched(file *expr.File, pattern string) bool {
+	if file.Exports["config"] == nil {
+		return true
+	}
+	config := a.eval(operand{Expr: file.Exports["config"]}).best()
+	if config.kind != object {
+		return true
+	}
+	matcher, ok := a.property(config, "matcher")
+	return !ok || slices.ContainsFunc(a.texts(matcher), func(t template) bool {
+		if m := allBut.FindStringSubmatch(t.String()); m != nil {
+			but, err := regexp.Compile("^/(?:" + strings.ReplaceAll(m[1], `\\`, `\`) + ")")
+			return err != nil || !but.MatchString(pattern)
+		}
+		return !t.isConstant() || strings.Contains(t.String(), "(") || matchPath(t.String(), pattern) >= 0
+	})
 }

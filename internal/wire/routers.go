@@ -95,7 +95,7 @@ func (a *analysis) receiver(m *match) (*node, *need) {
 	v := a.eval(o).best()
 	switch {
 	case v.kind == router:
-		return v.node, v.needs
+		return v.node, cmp.Or(v.needs, a.eval(o).options()[0].needs)
 	case v.kind == foreign && v.name == self && v.identity == nil:
 		return a.root(m.lib, project), nil
 	case v.identity != nil:
@@ -123,7 +123,7 @@ func (a *analysis) routerResult(m *match) *value {
 			return nil
 		}
 		stripper := a.root(m.lib, m.call.Expr)
-		a.attach(inner.node, &edge{to: stripper, prefix: a.texts(m.first("path"))[0], chain: []*expr.Expr{m.call.Expr}})
+		a.attach(inner.node, &edge{to: stripper, prefix: a.text(m.first("path")), chain: []*expr.Expr{m.call.Expr}})
 		return stripper.value()
 	}
 	if m.action == "route" && !m.lib.Chains {
@@ -139,7 +139,7 @@ func (a *analysis) routerResult(m *match) *value {
 	if m.action != "group" && m.action != "scope" {
 		return &value{kind: router, node: parent, needs: needs}
 	}
-	prefix := append(a.texts(m.first("path")), nil)[0]
+	prefix := a.text(m.first("path"))
 	n, isNew := a.intern(nodeKey{m.lib, m.call.Expr, parent, prefix.String()})
 	if isNew {
 		n.group = &edge{parent, prefix, a.middleware(m.roles["middleware"]), []*expr.Expr{m.call.Expr}}
@@ -267,12 +267,13 @@ func (a *analysis) ways(e *edge, below way, above []*node) []way {
 	for source := n; source != nil && (source == n || !slices.Contains(above, source)); source = source.model {
 		var own []Code
 		for _, u := range source.uses {
-			if u.reaches(n.lib, e, w.path) {
+			switch {
+			case !u.reaches(n.lib, e, w.path):
+			case n.lib.Middleware == "earlier" || n.lib.Middleware == "outer":
+				own = slices.Concat(u.code, own) // the last layer is the outermost
+			default:
 				own = append(own, u.code...)
 			}
-		}
-		if n.lib.Middleware == "earlier" {
-			slices.Reverse(own) // the last layer is the outermost
 		}
 		added = append(own, added...)
 	}
@@ -303,7 +304,7 @@ func (u *middleware) reaches(lib *library, e *edge, at template) bool {
 	}
 	for _, use := range u.chain {
 		for _, add := range e.chain {
-			if lib.Middleware != "" && use.File == add.File && use.In == add.In && use != add {
+			if lib.Middleware != "" && lib.Middleware != "outer" && use.File == add.File && use.In == add.In && use != add {
 				return (use.At < add.At) == (lib.Middleware == "later")
 			}
 		}

@@ -13,8 +13,9 @@ type route struct {
 	*End
 	*edge
 	methods []string
-	// isAnnotated is set where a global prefix applies.
-	isAnnotated bool
+	// controller is set where the route is part of an [application], and may have versions.
+	controller *expr.Class
+	versions   []template
 }
 
 // action is what a route does for some methods; nil stands for those of its group.
@@ -25,10 +26,17 @@ type action struct {
 }
 
 func (a *analysis) route(m *match, isLast bool) *need {
+	if m.roles["path"] == nil && strings.HasSuffix(m.call.File.Source[:m.call.At], "::") {
+		return nil // web::to(handler) has no place until something is given it
+	}
 	parent, needs := a.receiver(m)
 	paths, pathNeeds := a.allTexts([]operand{a.pathOf(m)})
 	methods, methodNeeds := a.methods(m, "")
 	if n := cmp.Or(pathNeeds, methodNeeds); n != nil && !isLast {
+		// A prefix that callers give leaves the route where the rest of its path is written.
+		if methodNeeds == nil && paths[0].isOpenOnlyAtStart() {
+			return n
+		}
 		return m.site.wants(n)
 	}
 	if n := cmp.Or(needs, m.needs, a.eval(m.first("handler")).best().needs); n != nil && !isLast {
@@ -112,7 +120,10 @@ func (a *analysis) methodRouter(o operand) []action {
 		name, args := strings.TrimSuffix(call.Callee(), "_service"), call.operands()
 		if method := methodOf(name); method != "" {
 			methods = []string{method}
-		} else if name == "any" || name == "on" {
+		} else if (name == "method" || name == "on") && len(args) > 0 {
+			methods = []string{cmp.Or(methodOf(args[0].Text), AnyMethod)}
+			args = args[1:]
+		} else if name == "any" {
 			methods = []string{AnyMethod}
 		} else if name != "to" {
 			for i := 0; i < len(acts) && strings.HasSuffix(name, "layer"); i++ {
@@ -138,11 +149,21 @@ func (a *analysis) annotated(f *expr.Func) {
 	}
 	prefixes, around := []template{nil}, []Code(nil)
 	var found []*match
+	var versions []template
 	for _, call := range slices.Concat(outer, f.Annotations) {
 		switch m := a.annotation(call); {
 		case m == nil:
 		case m.action == "controller":
-			prefixes = a.texts(m.first("path"))
+			if m.roles["path"] != nil {
+				prefixes = a.texts(m.first("path"))
+			}
+			if m.roles["version"] != nil {
+				versions, _ = a.allTexts(m.roles["version"])
+			}
+		case m.action == "listener":
+			if !a.RoutesOnly {
+				a.listener(m, f)
+			}
 		case m.action == "guard":
 			around = append(around, a.middleware(m.roles["middleware"])...)
 		default:
@@ -153,7 +174,7 @@ func (a *analysis) annotated(f *expr.Func) {
 		methods, _ := a.methods(m, AnyMethod)
 		for _, prefix := range prefixes {
 			for _, path := range a.texts(m.first("path")) {
-				r := &route{a.end(m, Serves), &edge{a.root(m.lib, f), joinPaths(prefix, path), around, nil}, methods, f.Class != nil}
+				r := &route{a.end(m, Serves), &edge{a.root(m.lib, f), joinPaths(prefix, path), around, nil}, methods, f.Class, versions}
 				r.Handler = a.function(f)
 				a.routes = append(a.routes, r)
 			}
@@ -165,7 +186,7 @@ func (a *analysis) annotation(call *expr.Expr) *match {
 	set := ruleSet{}
 	for _, lib := range a.libraries {
 		for _, r := range lib.rules {
-			if key := [2]string{lib.Language, call.Callee()}; slices.Contains(r.names, key[1]) && (r.action == "annotation" || r.action == "controller" || r.action == "guard") {
+			if key := [2]string{lib.Language, call.Callee()}; slices.Contains(r.names, key[1]) && slices.Contains(annotationActions, r.action) {
 				set[key] = append(set[key], r)
 			}
 		}
@@ -176,30 +197,37 @@ func (a *analysis) annotation(call *expr.Expr) *match {
 	return a.match(operand{Expr: call}, set)
 }
 
-func (a *analysis) globalPrefix(m *match, _ bool) *need {
-	a.prefixes[a.service(m.call.File.Path)] = append(a.texts(m.first("path")), nil)[0].defaults().String()
-	return nil
-}
-
 // compose makes an end of each way to each route.
 func (a *analysis) compose() {
 	for _, r := range a.routes {
 		for _, w := range a.ways(r.edge, way{methods: r.methods}, nil) {
-			if r.isAnnotated {
-				w.path = joinPaths(template{{text: a.prefixes[r.Service]}}, w.path)
-			}
 			if w.methods == nil {
 				w.methods = []string{AnyMethod}
 			}
 			for _, method := range w.methods {
-				e := *r.End
-				e.Method, e.Pattern, e.Vague = method, w.path.defaults().String(), w.path.defaults().isVague()
-				if !e.Vague && !strings.HasPrefix(e.Pattern, "*") && (len(w.path) == 0 || !w.path.defaults()[0].isHole) && !strings.HasPrefix(e.Pattern, "/") {
-					e.Pattern = "/" + e.Pattern
+				whole := []way{w}
+				if r.controller != nil {
+					whole = a.application(r.Path).complete(r, method, w)
 				}
-				e.Middleware = append(e.Middleware, w.middleware...)
-				a.ends = append(a.ends, &e)
+				for _, w := range whole {
+					a.ends = append(a.ends, r.at(method, w))
+				}
 			}
 		}
 	}
+}
+
+// at returns the end that a route is for one method and way.
+func (r *route) at(method string, w way) *End {
+	e, path := *r.End, w.path.defaults()
+	e.Method, e.Pattern, e.Vague = method, path.String(), path.isVague()
+	if !e.Vague && !strings.HasPrefix(e.Pattern, "*") && (len(path) == 0 || !path[0].isHole) && !strings.HasPrefix(e.Pattern, "/") {
+		e.Pattern = "/" + e.Pattern
+	}
+	e.Subtree = r.to.lib.Subtrees && strings.HasSuffix(e.Pattern, "/")
+	e.Middleware = slices.Concat(e.Middleware, w.middleware)
+	if e.Middleware == nil {
+		e.Middleware = []Code{}
+	}
+	return &e
 }

@@ -203,6 +203,10 @@ func (a *analysis) stubOf(lib *library, v *value) *stub {
 	switch {
 	case v.kind == foreign && slices.Contains([]string{"connect", "new", "with_interceptor"}, v.name):
 		names = []string{v.owner()}
+	case v.kind == foreign && v.made != nil && lib.holds(v.module) && strings.HasPrefix(v.made[0].Source(), "new ") && len(v.made[0].Args) > 1:
+		// The library made its class: for generated code, or from a .proto file at run time.
+		service, isNamed := strings.CutSuffix(v.made[0].Callee(), "Client")
+		return &stub{lib, service, isNamed && service != ""}
 	case v.kind == foreign:
 		names = []string{v.name}
 	case v.of != nil && v.of.kind == class && !a.isHandWritten(v.of):

@@ -13,7 +13,7 @@ type valueKind uint8
 // The kinds of values, with the fields that each uses.
 const (
 	unknown  valueKind = iota
-	text               // parts
+	text               // parts, and for a parsed URL module
 	choice             // items
 	list               // source, env
 	object             // source, env, and of for its type
@@ -98,6 +98,22 @@ func (v *value) options() []*value {
 	return []*value{v}
 }
 
+// texts returns the texts that v may be.
+func (v *value) texts() []template {
+	var texts []template
+	for _, o := range v.options() {
+		texts = append(texts, o.parts)
+	}
+	return texts
+}
+
+// isSet reports whether v is sure not to be missing or empty.
+func (v *value) isSet() bool {
+	return !slices.ContainsFunc(v.options(), func(o *value) bool {
+		return o.kind == unknown || o.kind == foreign || o.kind == text && !slices.ContainsFunc(o.parts, func(p part) bool { return !p.isHole && p.text != "" })
+	})
+}
+
 // best returns the first option of which anything is known.
 func (v *value) best() *value {
 	options := v.options()
@@ -178,6 +194,11 @@ func (t template) isVague() bool {
 	return !t.isConstant() && !slices.ContainsFunc(t, func(p part) bool { return !p.isHole && strings.Trim(p.text, "/. ") != "" })
 }
 
+// isVagueTopic is like isVague, but two ends that read the same variable agree, whatever its value.
+func (t template) isVagueTopic() bool {
+	return t.defaults().isVague() && !slices.ContainsFunc(t, func(p part) bool { return p.isVariable })
+}
+
 // defaults returns the text with each variable that has a default replaced by it.
 func (t template) defaults() template {
 	filled := slices.Clone(t)
@@ -188,6 +209,9 @@ func (t template) defaults() template {
 	}
 	return filled
 }
+
+// isOpenOnlyAtStart reports whether a text has constant words, and needs nothing past its first part.
+func (t template) isOpenOnlyAtStart() bool { return len(t) > 1 && !t.isVague() && t[1:].need() == nil }
 
 func (t template) need() *need {
 	for _, p := range t {

@@ -36,14 +36,16 @@ const (
 	Publishes  Kind = "publish"   // sends a message
 	Subscribes Kind = "subscribe" // receives messages
 	Binds      Kind = "bind"      // leads an exchange's messages to a queue
+	Declares   Kind = "exchange"  // says an exchange's kind, in its pattern
 )
 
 // The protocols that have rules of their own for what fits. In any other, names must be equal.
 const (
-	HTTP = "http"
-	GRPC = "grpc"
-	NATS = "nats"
-	AMQP = "amqp"
+	HTTP  = "http"
+	GRPC  = "grpc"
+	NATS  = "nats"
+	AMQP  = "amqp"
+	Kafka = "kafka"
 )
 
 // AnyMethod is the method of a route that answers all, and of a request whose method is not constant.
@@ -60,6 +62,10 @@ type End struct {
 	Base     string `json:"base,omitempty"`
 	Exchange string `json:"exchange,omitempty"`
 	Queue    string `json:"queue,omitempty"`
+	// Target is the exchange that a binding leads to, in place of a queue.
+	Target string `json:"target,omitempty"`
+	// Subtree is set for a route that also answers all paths under its own.
+	Subtree bool `json:"subtree,omitempty"`
 	// Handler is what runs for a route or a subscription, and for the others the code that sends.
 	Handler    Code   `json:"handler"`
 	Middleware []Code `json:"middleware"`
@@ -72,7 +78,7 @@ type End struct {
 	Tentative bool `json:"tentative,omitempty"`
 
 	// Repository is empty for the one that is being asked.
-	Repository string `json:"repository,omitempty"`
+	Repository string `json:"repo,omitempty"`
 	Service    string `json:"service"`
 	// Path, Line and Offset are those of the call or, for a wrapper, of the wrapper's call.
 	Path   string `json:"path"`

@@ -3,6 +3,7 @@ package wire_test
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -39,6 +40,9 @@ func describe(ends []*wire.End) []string {
 	}
 	var lines []string
 	for _, e := range ends {
+		if e.Tentative && receivers[e] == nil {
+			continue // no answer shows it
+		}
 		var middleware []string
 		for _, m := range e.Middleware {
 			middleware = append(middleware, m.Name)
@@ -49,6 +53,24 @@ func describe(ends []*wire.End) []string {
 	slices.Sort(lines)
 	return lines
 }
+
+// wanted returns the ends that the "want" comments of an archive describe.
+func wanted(archive *txtar.Archive) []string {
+	var want []string
+	for _, f := range archive.Files {
+		for i, line := range strings.Split(string(f.Data), "\n") {
+			if m := wantComment.FindStringSubmatch(line); m != nil {
+				for end := range strings.SplitSeq(m[1], "; ") {
+					want = append(want, fmt.Sprintf("%s:%d: %s", f.Name, i+1, end))
+				}
+			}
+		}
+	}
+	slices.Sort(want)
+	return want
+}
+
+var wantComment = regexp.MustCompile(`(?://|#) want (.*)`)
 
 // TestCases holds each archive to its "want" comments: no end is missed, and none is invented.
 func TestCases(t *testing.T) {
@@ -62,17 +84,7 @@ func TestCases(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			var want []string
-			for _, f := range archive.Files {
-				for i, line := range strings.Split(string(f.Data), "\n") {
-					if _, wanted, ok := strings.Cut(line, "// want "); ok {
-						for end := range strings.SplitSeq(wanted, "; ") {
-							want = append(want, fmt.Sprintf("%s:%d: %s", f.Name, i+1, end))
-						}
-					}
-				}
-			}
-			slices.Sort(want)
+			want := wanted(archive)
 			w := testkit.Open(t, testkit.Project(t, string(txtar.Format(archive))))
 			ends, err := find(t, w, w.Engine().Settings.Libraries)
 			if diff := cmp.Diff(want, describe(ends)); diff != "" || err != nil {

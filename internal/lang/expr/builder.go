@@ -107,6 +107,11 @@ func (b *Builder) Call(at fact.Span, callee *Expr, args []*Expr) *Expr {
 	if callee.Op == Member && callee.X.Op == Call {
 		callee.X.Then = e
 	}
+	for _, arg := range args {
+		if arg.Op == Function {
+			arg.Func.Given = e
+		}
+	}
 	b.Calls = append(b.Calls, e)
 	return e
 }

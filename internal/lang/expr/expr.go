@@ -59,6 +59,7 @@ const (
 	Text        // Text
 	Concat      // Args
 	Either      // one of Args
+	Fallback    // the first of two Args or, where that is missing or empty, the second
 	Name        // Text, and Var unless it is declared in another file
 	Member      // X.Text
 	Import      // Text of Module, or with no Text the module itself
@@ -162,6 +163,8 @@ type Func struct {
 	Result *Expr
 	// Annotations are the decorators or attributes, as calls.
 	Annotations []*Expr
+	// Given is the call of which the function is written as an argument, or nil.
+	Given *Expr
 	// Class is set where methods are written inside their type.
 	Class *Class
 }

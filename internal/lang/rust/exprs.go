@@ -30,6 +30,8 @@ var (
 		with_context map_err ok ok_or parse try_into trim_end_matches lock iter into_iter into_make_service`)
 	// holders are the types, variants and functions whose value stands for what it holds.
 	holders = strings.Fields(`Ok Some Arc Box Rc Mutex RwLock String Result Option State Extension Data Lazy LazyLock`)
+	// escapes are those that matter in a path or a statement.
+	escapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, "\\\n", "")
 	// placeholder matches one in a format string.
 	placeholder = regexp.MustCompile(`\{\{|\}\}|\{(\w*)(?::[^}]*)?\}`)
 )
@@ -40,7 +42,10 @@ func (r exprReader) expr(n syntax.Node) *expr.Expr {
 	switch n.Kind() {
 	case "string_literal", "raw_string_literal":
 		if open, end := strings.IndexByte(n.Text(), '"'), strings.LastIndexByte(n.Text(), '"'); open < end {
-			return r.Text(at, n.Text()[open+1:end])
+			if open > 0 {
+				return r.Text(at, n.Text()[open+1:end])
+			}
+			return r.Text(at, escapes.Replace(n.Text()[1:end]))
 		}
 	case "identifier", "type_identifier", "self", "crate", "super":
 		return r.Name(at, n.Text())
@@ -294,14 +299,19 @@ func (r exprReader) macro(at fact.Span, callee *expr.Expr, tree syntax.Node) *ex
 }
 
 func (r exprReader) format(at fact.Span, format *expr.Expr, args []*expr.Expr) *expr.Expr {
-	joined, from, start := r.New(expr.Concat, at), 0, format.Start+strings.IndexByte(format.Source(), '"')+1
+	joined, from := r.New(expr.Concat, at), 0
+	// within finds a placeholder's name in the source, where escapes make the text longer.
+	within := func(from, to int) fact.Span {
+		start := format.Start + from + strings.Index(format.Source()[from:], "{"+format.Text[from:to]) + 1
+		return fact.NewSpan(start, start+to-from)
+	}
 	for _, m := range placeholder.FindAllStringSubmatchIndex(format.Text, -1) {
 		joined.Args, from = append(joined.Args, r.Text(format.Span, format.Text[from:m[0]])), m[1]
 		switch {
 		case m[2] < 0:
 			joined.Args = append(joined.Args, r.Text(format.Span, format.Text[m[0]:m[0]+1]))
 		case m[2] < m[3]:
-			joined.Args = append(joined.Args, r.Name(fact.NewSpan(start+m[2], start+m[3]), format.Text[m[2]:m[3]]))
+			joined.Args = append(joined.Args, r.Name(within(m[2], m[3]), format.Text[m[2]:m[3]]))
 		case len(args) > 0:
 			joined.Args, args = append(joined.Args, args[0]), args[1:]
 		}

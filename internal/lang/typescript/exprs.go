@@ -58,7 +58,7 @@ func (r exprReader) expr(n syntax.Node) *expr.Expr {
 		case "+":
 			return r.New(expr.Concat, at, left, right)
 		case "||", "??":
-			return r.New(expr.Either, at, left, right)
+			return r.New(expr.Fallback, at, left, right)
 		}
 	case "ternary_expression":
 		r.expr(n.Field("condition"))
@@ -205,7 +205,7 @@ func (r exprReader) bind(pattern syntax.Node, typ, value *expr.Expr) {
 		r.Declare(pattern.Text(), pattern.Start(), typ, value)
 	case "assignment_pattern", "object_assignment_pattern":
 		if otherwise := r.expr(pattern.Field("right")); value != nil {
-			value = r.New(expr.Either, pattern.Span(), value, otherwise)
+			value = r.New(expr.Fallback, pattern.Span(), value, otherwise)
 		}
 		r.bind(pattern.Field("left"), typ, value)
 	case "rest_pattern":
@@ -361,8 +361,17 @@ func (r exprReader) exports(n syntax.Node) {
 	case declaration.Valid():
 		r.expr(declaration)
 		for _, d := range append(declaration.Operands(), declaration) {
-			if name := d.Field("name"); name.Valid() {
-				r.Exports[name.Text()] = r.Name(name.Span(), name.Text())
+			names := []syntax.Node{d.Field("name")}
+			if names[0].Kind() == "object_pattern" {
+				names = names[0].Operands()
+			}
+			for _, name := range names {
+				if name.Kind() == "pair_pattern" {
+					name = name.Field("value")
+				}
+				if name.Valid() {
+					r.Exports[name.Text()] = r.Name(name.Span(), name.Text())
+				}
 			}
 		}
 	case n.Child("namespace_export").Valid():
