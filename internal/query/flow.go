@@ -29,6 +29,8 @@ type Stage struct {
 	Rank int
 
 	offset int
+	// isGenerated marks code that is shown only for what it leads to: a query, not a getter.
+	isGenerated bool
 }
 
 // Follower follows requests through the ends of one run of a query.
@@ -97,7 +99,7 @@ func rank(s *Stage, depth int) {
 	switch s.Rank = unranked; {
 	case len(s.Unmatched) > 0:
 		s.Rank = 0
-	case depth == 1 || len(s.Effects) > 0:
+	case depth == 1 && !s.isGenerated || len(s.Effects) > 0:
 		s.Rank = depth
 	}
 	for _, next := range s.Next {
@@ -145,7 +147,7 @@ func (f *Follower) read(s *Stage, depth int) (callees []*Stage) {
 			}
 			targets := f.targets(hit)
 			for _, sym := range targets {
-				callees = append(callees, &Stage{Code: wire.CodeOf(sym), Dispatched: len(targets) > 1, offset: use.Start})
+				callees = append(callees, &Stage{Code: wire.CodeOf(sym), Dispatched: len(targets) > 1, offset: use.Start, isGenerated: sym.File.Generated})
 			}
 		}
 	}
@@ -163,14 +165,19 @@ func (f *Follower) effect(hit Hit) effects.Kind {
 
 // targets returns the repository's functions that a hit may run.
 func (f *Follower) targets(hit Hit) []lang.Symbol {
-	if hit.Kind == Name || hit.Of.File == nil || hit.Of.File.Generated {
+	if hit.Kind == Name || hit.Of.File == nil {
 		return nil
 	}
 	targets := []lang.Symbol{hit.Of}
 	if hit.Kind == Interface {
 		targets = append(targets, f.g.Subs(hit.Of)...)
 	}
-	return slices.DeleteFunc(targets, func(s lang.Symbol) bool {
+	targets = slices.DeleteFunc(targets, func(s lang.Symbol) bool {
 		return s.File == nil || s.IsTest() || s.Is(fact.Closure) || s.Kind.IsType() || s.Kind == fact.Variant || s.Body == 0 && len(f.g.Declared(s.ID)) == 1
 	})
+	// Beside an implementation that people wrote, a generated one is a mock or an adapter.
+	if written := slices.DeleteFunc(slices.Clone(targets), func(s lang.Symbol) bool { return s.File.Generated }); len(written) > 0 {
+		return written
+	}
+	return targets
 }

@@ -31,6 +31,8 @@ type FlowStep struct {
 	// Edge is how it is reached: route, call, http, grpc or message. Only a call is the compiler's word.
 	Edge   string    `json:"edge"`
 	Symbol wire.Code `json:"symbol"`
+	// Repo is set where several repositories are asked as one.
+	Repo string `json:"repo,omitempty"`
 	// From and To are the two ends of an inferred edge, and Evidence says why they are linked.
 	From      *wire.End `json:"from,omitempty"`
 	To        *wire.End `json:"to,omitempty"`
