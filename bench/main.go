@@ -86,7 +86,7 @@ func command() *cobra.Command {
 	flags.StringSliceVar(&o.Rows, "rows", nil, "speed: "+tables.SpeedRowsHelp())
 	flags.IntVar(&o.TreeFiles, "tree-files", 20000, "speed: the files of the generated tree")
 	flags.StringVar(&o.Large, "large", "", "speed: the Go tree of the row 'large' (default: a copy of GOROOT/src)")
-	flags.StringVar(&o.Questions, "questions", "bench/questions", "search, tokens: the folder with NAME.tsv for each repository")
+	flags.StringVar(&o.Questions, "questions", "bench/questions", "search, tokens: the folder with NAME.tsv for each repository; routes: with NAME-routes.tsv")
 	flags.BoolVar(&o.Resolved, "resolved", false, "search, tokens: index first (default: ask of syntax alone)")
 	flags.StringVar(&o.EmbedderURL, "embedder-url", "", "search: also measure with this OpenAI-compatible endpoint")
 	flags.StringVar(&o.EmbedderModel, "embedder-model", "", "search: the endpoint's model")

@@ -34,6 +34,7 @@ var All = []Table{
 	{"speed", "Speed and size", true, speedTable},
 	{"search", "The right declaration for a question", false, searchTable},
 	{"tokens", "Tokens for a question", false, tokensTable},
+	{"routes", "Routes against a list of them", false, routesTable},
 }
 
 // Options are the choices of the command line.
