@@ -101,10 +101,10 @@ func (u *unpacker) int() int {
 	return int(n)
 }
 
-// count reads the length of a list whose items take at least one byte each.
-func (u *unpacker) count() int {
+// count reads the length of a list whose items take at least so many bytes each.
+func (u *unpacker) count(least int) int {
 	n := u.int()
-	if n < 0 || n > len(u.in) {
+	if n < 0 || n > len(u.in)/least {
 		u.bad = true
 		return 0
 	}
@@ -167,7 +167,7 @@ func (sites Sites) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary unpacks the sites.
 func (sites *Sites) UnmarshalBinary(data []byte) error {
 	u := unpacker{in: data}
-	*sites = make(Sites, u.count())
+	*sites = make(Sites, u.count(8))
 	var last Site
 	var targets []Target
 	for i := range *sites {
@@ -183,7 +183,7 @@ func (sites *Sites) UnmarshalBinary(data []byte) error {
 		if s.State == Undecided {
 			s.Why = u.string()
 		}
-		if n := u.count(); n > 0 {
+		if n := u.count(2); n > 0 {
 			if len(targets) < n {
 				targets = make([]Target, max(n, min(len(*sites)-i, 256)))
 			}
@@ -219,7 +219,7 @@ func (spans Spans) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary unpacks the spans.
 func (spans *Spans) UnmarshalBinary(data []byte) error {
 	u := unpacker{in: data}
-	*spans = make(Spans, u.count())
+	*spans = make(Spans, u.count(2))
 	at := 0
 	for i := range *spans {
 		start := at + u.int()

@@ -28,6 +28,7 @@ const (
 	MaxSize         = 1 << 30
 	MaxExpandedSize = 4 << 30
 	maxItemSize     = 128 << 20
+	maxHeaderSize   = 64 << 20
 	window          = 8 << 20
 )
 
@@ -90,18 +91,9 @@ func Load(path string) (*Bundle, error) {
 // input is not trusted.
 func Read(r io.Reader, mostExpanded int64) (*Bundle, error) {
 	in := bufio.NewReader(r)
-	start, _ := in.Peek(len(magic) + 8) // a failed read shows below
-	if !bytes.HasPrefix(start, []byte(magic)) {
-		if len(start) > 0 && bytes.HasPrefix([]byte(magic), start) {
-			return nil, ErrDamaged
-		}
-		return nil, ErrNotABundle
-	}
-	version, _, whole := strings.Cut(string(start[len(magic):]), "\n")
-	if format, _ := strconv.Atoi(version); format > Format {
-		return nil, fmt.Errorf("format %d: %w", format, ErrNewerFormat)
-	} else if format < 1 || !whole {
-		return nil, ErrDamaged
+	start, err := CheckStart(in)
+	if err != nil {
+		return nil, err
 	}
 	data, err := io.ReadAll(io.LimitReader(in, MaxSize+1))
 	switch end := len(data) - sha256.Size; {
@@ -109,78 +101,130 @@ func Read(r io.Reader, mostExpanded int64) (*Bundle, error) {
 		return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
 	case len(data) > MaxSize:
 		return nil, ErrTooLarge
-	case end < len(magic)+len(version)+1 || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]):
+	case end < start || sha256.Sum256(data[:end]) != [sha256.Size]byte(data[end:]):
 		return nil, ErrDamaged
 	default:
-		return expand(data[len(magic)+len(version)+1:end], mostExpanded)
+		return expand(data[start:end], mostExpanded)
 	}
 }
 
+// CheckStart looks at a bundle's first line without consuming it, and returns its length.
+func CheckStart(in *bufio.Reader) (int, error) {
+	start, _ := in.Peek(len(magic) + 8) // a failed read gives too little
+	if !bytes.HasPrefix(start, []byte(magic)) {
+		if len(start) > 0 && bytes.HasPrefix([]byte(magic), start) {
+			return 0, ErrDamaged
+		}
+		return 0, ErrNotABundle
+	}
+	version, _, whole := strings.Cut(string(start[len(magic):]), "\n")
+	if format, _ := strconv.Atoi(version); format > Format {
+		return 0, fmt.Errorf("format %d: %w", format, ErrNewerFormat)
+	} else if format < 1 || !whole {
+		return 0, ErrDamaged
+	}
+	return len(magic) + len(version) + 1, nil
+}
+
 func expand(stream []byte, room int64) (*Bundle, error) {
-	z, err := zstd.NewReader(bytes.NewReader(stream), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
-	if err != nil {
-		return nil, err
-	}
-	defer z.Close()
-	in := bufio.NewReader(z)
-	next := func() ([]byte, error) {
-		size, err := binary.ReadUvarint(in)
-		if err != nil {
-			return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
-		}
-		if room -= int64(min(size, maxItemSize)); size > maxItemSize || room < 0 {
-			return nil, ErrTooLarge
-		}
-		item := make([]byte, size)
-		if _, err := io.ReadFull(in, item); err != nil {
-			return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
-		}
-		return item, nil
-	}
 	b := new(Bundle)
-	header, err := next()
-	if err != nil {
+	s := scanner{room: room, largestItem: maxItemSize, visit: func(f *fact.File, data []byte) { b.records = append(b.records, recordOf(f, data)) }}
+	if err := s.scan(bytes.NewReader(stream), &b.Header); err != nil {
 		return nil, err
-	}
-	if err := json.Unmarshal(header, &b.Header); err != nil {
-		return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
-	}
-	for range b.Files {
-		data, err := next()
-		if err != nil {
-			return nil, err
-		}
-		if err := b.admit(data); err != nil {
-			return nil, err
-		}
-	}
-	if _, err := in.ReadByte(); !errors.Is(err, io.EOF) {
-		return nil, ErrDamaged
 	}
 	return b, nil
 }
 
-// admit checks a record, and adds it.
-func (b *Bundle) admit(data []byte) error {
-	f, err := fact.Decode(data)
+// scanner reads a bundle's stream, one item at a time.
+type scanner struct {
+	// room is what is left of the bytes that the stream may expand to.
+	room        int64
+	largestItem uint64
+	// screen, if set, is shown each record before it is decoded, and visit afterwards.
+	screen func(data []byte) error
+	visit  func(f *fact.File, data []byte)
+}
+
+func (s *scanner) scan(stream io.Reader, header *Header) error {
+	z, err := zstd.NewReader(stream, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
 	if err != nil {
+		return err
+	}
+	defer z.Close()
+	in := bufio.NewReader(z)
+	data, err := s.next(in, maxHeaderSize)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, header); err != nil {
 		return fmt.Errorf("%w (%w)", ErrDamaged, err)
 	}
+	last := ""
+	for range header.Files {
+		if data, err = s.next(in, s.largestItem); err == nil && s.screen != nil {
+			err = s.screen(data)
+		}
+		if err != nil {
+			return err
+		}
+		f, err := admit(data, last)
+		if err != nil {
+			return err
+		}
+		if last = f.Path; s.visit != nil {
+			s.visit(f, data)
+		}
+	}
+	if _, err := in.ReadByte(); !errors.Is(err, io.EOF) {
+		return ErrDamaged
+	}
+	return header.checkPaths()
+}
+
+func (s *scanner) next(in *bufio.Reader, largest uint64) ([]byte, error) {
+	size, err := binary.ReadUvarint(in)
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
+	}
+	if s.room -= int64(min(size, largest)); size > largest || s.room < 0 {
+		return nil, ErrTooLarge
+	}
+	item := make([]byte, size)
+	if _, err := io.ReadFull(in, item); err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
+	}
+	return item, nil
+}
+
+func (h *Header) checkPaths() error {
+	for path := range h.Texts {
+		if !isInside(path) {
+			return fmt.Errorf("%w: %q", ErrUnsafePath, path)
+		}
+	}
+	return nil
+}
+
+// admit decodes and checks the record that follows that of a path.
+func admit(data []byte, last string) (*fact.File, error) {
+	f, err := fact.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
+	}
 	if !isInside(f.Path) || f.Path == "." {
-		return fmt.Errorf("%w: %q", ErrUnsafePath, f.Path)
+		return nil, fmt.Errorf("%w: %q", ErrUnsafePath, f.Path)
 	}
 	for i := range f.Sites {
 		for _, t := range f.Sites[i].Targets {
 			if t.Path != "" && !isInside(t.Path) {
-				return fmt.Errorf("%w: %q", ErrUnsafePath, t.Path)
+				return nil, fmt.Errorf("%w: %q", ErrUnsafePath, t.Path)
 			}
 		}
 	}
-	if n := len(b.records); f.Hash != fact.Hash(f.Source) || n > 0 && b.records[n-1].path >= f.Path {
-		return fmt.Errorf("%w (at %s)", ErrDamaged, f.Path)
+	if f.Hash != fact.Hash(f.Source) || last >= f.Path {
+		return nil, fmt.Errorf("%w (at %s)", ErrDamaged, f.Path)
 	}
-	b.records = append(b.records, recordOf(f, data))
-	return nil
+	return f, nil
 }
 
 // isInside allows a name that is not UTF-8, as file systems do.
