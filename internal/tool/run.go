@@ -24,6 +24,8 @@ type Target struct {
 	Engine *ingest.Engine
 	// Semantic is nil unless the user has named an embedder.
 	Semantic *search.Semantic
+	// Doubts are gaps of every answer: what is known to be wrong with Source as a whole.
+	Doubts []fact.Gap
 }
 
 // Call is one run of an operation.
@@ -100,7 +102,7 @@ func (c *Call) refresh(asItIs bool) error {
 // ask runs a query, settling what it needs.
 func ask[R any](ctx context.Context, c *Call, question func(*query.Graph) (R, error)) (R, error) {
 	return query.Run(ctx, c.Source, c.settler, func(g *query.Graph) (R, error) {
-		for _, gap := range c.doubts {
+		for _, gap := range slices.Concat(c.Doubts, c.doubts) {
 			g.Doubt(gap)
 		}
 		return question(g)

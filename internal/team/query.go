@@ -1,0 +1,241 @@
+package team
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/sextant-nav/sextant/index"
+	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/across"
+	"github.com/sextant-nav/sextant/internal/team/assemble"
+	"github.com/sextant-nav/sextant/internal/team/records"
+	"github.com/sextant-nav/sextant/internal/team/storage"
+	"github.com/sextant-nav/sextant/internal/tool"
+)
+
+// Params are the arguments that every query gains on a server.
+var Params = []tool.Param{
+	{Name: "repo", Type: tool.String, Help: "repository; without it, all"},
+	{Name: "ref", Type: tool.String, Help: "branch or commit"},
+}
+
+// forViewer are the hidden operations that the viewer's page asks for.
+var forViewer = []string{"source", "revision"}
+
+// Ops returns the operations that a server answers.
+func Ops() []*tool.Op {
+	return slices.DeleteFunc(tool.Ops(), func(op *tool.Op) bool { return op.Local || op.Hidden && !slices.Contains(forViewer, op.Name) })
+}
+
+// Offers reports whether a client may give an argument. One that names a file would name the server's.
+func Offers(p tool.Param) bool { return !p.File && !p.Hidden }
+
+// Query answers a request in one repository of an organisation or, if it names none, in all.
+func (s *Server) Query(ctx context.Context, org records.ID, request tool.Request) tool.Response {
+	response, err := s.query(ctx, org, request)
+	if err != nil {
+		return tool.Failure(s.Shown(err))
+	}
+	return response
+}
+
+func (s *Server) query(ctx context.Context, org records.ID, request tool.Request) (none tool.Response, err error) {
+	repo, ref := request.Args.String("repo"), request.Args.String("ref")
+	if request, err = admit(request); err != nil {
+		return none, err
+	}
+	release, err := s.queries.take(ctx)
+	if err != nil {
+		return none, err
+	}
+	defer release()
+	if repo == "" {
+		return s.queryAll(ctx, org, ref, request)
+	}
+	v, err := s.Revision(ctx, org, repo, ref)
+	if err != nil {
+		return none, err
+	}
+	return stamped(s.ask(ctx, v, request), request, v)
+}
+
+// admit checks a client's request, and returns it without the server's own arguments.
+func admit(request tool.Request) (tool.Request, error) {
+	op := tool.Find(request.Op)
+	if !slices.Contains(Ops(), op) {
+		return request, tool.Usagef("a server has no operation %q; run it in a checkout", request.Op)
+	}
+	request.Args, request.Env = maps.Clone(request.Args), nil
+	for _, p := range op.AllParams() {
+		if !Offers(p) && request.Args[p.Name] != nil {
+			return request, tool.Usagef("%s takes no argument %q on a server", op.Name, p.Name)
+		}
+	}
+	for _, p := range Params {
+		if _, isText := request.Args[p.Name].(string); !isText && request.Args[p.Name] != nil {
+			return request, tool.Usagef("%s must be a string", p.Name)
+		}
+		delete(request.Args, p.Name)
+	}
+	return request, nil
+}
+
+// Revision returns the index that answers for a repository at a ref.
+func (s *Server) Revision(ctx context.Context, org records.ID, name, ref string) (records.Revision, error) {
+	repo, err := s.Repository(ctx, org, name)
+	if err != nil {
+		return records.Revision{}, err
+	}
+	v, err := s.DB.Revision(ctx, repo.ID, ref)
+	if errors.Is(err, records.ErrNotFound) {
+		err = Refusef(CodeNotFound, "%s %s", repo.Name, noIndex(ref))
+	}
+	return v, err
+}
+
+func noIndex(ref string) string {
+	if ref == "" {
+		return "has no index yet; upload one with `scip-index --server`"
+	}
+	return fmt.Sprintf("has no index at %.300q; name a branch or a commit that was uploaded", ref)
+}
+
+func (s *Server) queryAll(ctx context.Context, org records.ID, ref string, request tool.Request) (none tool.Response, err error) {
+	revisions, err := s.DB.Revisions(ctx, org, ref)
+	if err != nil {
+		return none, err
+	}
+	switch {
+	case !slices.ContainsFunc(revisions, func(v records.Revision) bool { return v.Commit != "" }):
+		if len(revisions) == 1 && ref != "" { // which may be a commit
+			if v, err := s.DB.Revision(ctx, revisions[0].Repo, ref); err == nil {
+				return stamped(s.ask(ctx, v, request), request, v)
+			}
+		}
+		return none, Refusef(CodeNotFound, "your organisation %s", noIndex(ref))
+	case slices.Contains(across.Operations, request.Op):
+	case len(revisions) == 1:
+		return stamped(s.ask(ctx, revisions[0], request), request, revisions[0])
+	case request.Op == "status":
+		return overview(revisions, request)
+	}
+	var group across.Group
+	for _, v := range revisions {
+		r := across.Repository{Name: v.Repository, Commit: v.Commit}
+		if v.Commit == "" {
+			r.Unavailable = noIndex(ref)
+		} else if r.Digest, err = s.digests.of(ctx, s.DB, v); err != nil {
+			return none, err
+		}
+		r.Ask = func(ctx context.Context, request tool.Request) tool.Response { return s.ask(ctx, v, request) }
+		group.Repositories = append(group.Repositories, r)
+	}
+	return group.Do(ctx, request), nil
+}
+
+// ask puts a request to one index.
+func (s *Server) ask(ctx context.Context, v records.Revision, request tool.Request) tool.Response {
+	var response tool.Response
+	run := func(store *index.Store) (err error) {
+		defer func() {
+			// Facts are a stranger's, and other tenants share this process.
+			if p := recover(); p != nil {
+				err = fmt.Errorf("%s panicked: %v\n%s", request.Op, p, debug.Stack())
+			}
+		}()
+		target := tool.Target{Source: store}
+		if v.Level == records.LevelOutline {
+			target.Doubts = []fact.Gap{{Path: ".", Reason: assemble.NoSource}}
+		}
+		if s.options.Embeddings.IsOn() {
+			target.Semantic, request.Env = s.rankers.of(v.Repo), os.Environ() // for the embedder's key
+		}
+		response, err = tool.Run(ctx, target, request)
+		return err
+	}
+	err := s.shelf.Use(ctx, v.Key, v.Size, run)
+	if errors.Is(err, index.ErrCorrupt) { // perhaps only this replica's copy
+		err = s.shelf.Use(ctx, v.Key, v.Size, run)
+	}
+	if errors.Is(err, index.ErrCorrupt) || errors.Is(err, storage.ErrLost) {
+		err = s.replace(ctx, v, err)
+	}
+	if err != nil {
+		return tool.Failure(s.Shown(err))
+	}
+	return response
+}
+
+// replace has a lost index built again, and returns what to tell the client.
+func (s *Server) replace(ctx context.Context, v records.Revision, cause error) error {
+	s.options.Logger.Warn("index lost", "repository", v.Repository, "commit", v.Commit, "error", cause)
+	if err := s.DB.Replace(ctx, v); err != nil {
+		return err
+	}
+	return Refusef(CodeUnavailable, "the index of %s was damaged, and is being built again; ask again soon", v.Repository)
+}
+
+// stamped adds to an answer which commit it is of: always in JSON, and in text if
+// that is not the head of the branch.
+func stamped(response tool.Response, request tool.Request, v records.Revision) (tool.Response, error) {
+	if rest, isObject := strings.CutPrefix(response.Output, `{"`); request.JSON && isObject {
+		stamp, err := json.Marshal(v)
+		response.Output = fmt.Sprintf(`{"as_of":%s,"%s`, stamp, rest)
+		return response, err
+	}
+	if v.Behind == 0 || response.Error != nil {
+		return response, nil
+	}
+	note := fmt.Sprintf("as of %.12s, %s", v.Commit, lag(v))
+	if first, rest, _ := strings.Cut(response.Output, "\n"); tool.Find(request.Op).Query && !request.Args.Bool("mermaid") {
+		response.Output = first + "\n" + note + "\n" + rest
+	} else {
+		response.Warning = strings.TrimSpace(response.Warning + "\n" + note)
+	}
+	return response, nil
+}
+
+func lag(v records.Revision) string {
+	switch v.Behind {
+	case -1:
+		return "which is behind " + v.Branch
+	case 1:
+		return "1 commit behind " + v.Branch
+	}
+	return fmt.Sprintf("%d commits behind %s", v.Behind, v.Branch)
+}
+
+// Pull returns the bundle of the first of some commits that has an exact index or,
+// given none, that of a ref. The caller closes it.
+func (s *Server) Pull(ctx context.Context, org records.ID, name, ref string, commits []string) (content io.ReadCloser, size int64, commit string, err error) {
+	repo, err := s.Repository(ctx, org, name)
+	if err != nil {
+		return nil, 0, "", err
+	}
+	if len(commits) == 0 {
+		v, err := s.Revision(ctx, org, name, ref)
+		if err != nil {
+			return nil, 0, "", err
+		}
+		commits = []string{v.Commit}
+	}
+	c, err := s.DB.NearestExact(ctx, repo.ID, commits)
+	if errors.Is(err, records.ErrNotFound) {
+		err = Refusef(CodeNotFound, "%s has an upload for none of those commits; upload one with `scip-index --server`", repo.Name)
+	}
+	if err != nil {
+		return nil, 0, "", err
+	}
+	if content, size, err = s.bucket.Open(ctx, c.BundleKey()); errors.Is(err, storage.ErrLost) {
+		err = s.replace(ctx, records.Revision{Repo: repo.ID, Repository: repo.Name, Commit: c.Hash, Index: c.Index}, err)
+	}
+	return content, size, c.Hash, err
+}
