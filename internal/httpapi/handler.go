@@ -19,6 +19,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/team"
 	"github.com/sextant-nav/sextant/internal/team/records"
 	"github.com/sextant-nav/sextant/internal/version"
+	"github.com/sextant-nav/sextant/internal/viewer"
 )
 
 // Options are the settings of [New].
@@ -76,6 +77,9 @@ func New(server *team.Server, o Options) http.Handler {
 	for _, r := range routes {
 		mux.Handle(r.method+" "+r.path, a.serve(r))
 	}
+	// The page holds nothing of any tenant's: it asks its user for a token, and then the routes above.
+	mux.Handle("GET /{$}", viewer.Page(viewer.Team))
+	mux.Handle("GET /assets/", viewer.Page(viewer.Team))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(publish.ServerHeader, version.String())
 		w.Header().Set("X-Content-Type-Options", "nosniff")

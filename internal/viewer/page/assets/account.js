@@ -35,7 +35,14 @@ export const isRefusal = (error) => error instanceof Failure && [401, 403].inclu
  * @returns {Screen}
  */
 export function signInScreen(signedIn, refusal = "") {
-  const input = h("input", { type: "password", "aria-label": "Token", placeholder: "Token", autocomplete: "off", required: true, pattern: "\\s*[!-~]+\\s*" });
+  const input = h("input", {
+    type: "password",
+    "aria-label": "Token",
+    placeholder: "Token",
+    autocomplete: "off",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+  });
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();

@@ -44,9 +44,11 @@ export const kept = (() => {
  */
 export async function request(path, body, signal) {
   const headers = { Authorization: `Bearer ${kept.getItem("token") ?? ""}`, "Content-Type": "application/json" };
-  const response = await fetch(`api/v1/${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal }).catch(() => {
-    throw new Failure(0, { message: isTeam ? "the server can't be reached" : "`sextant viz` has ended; run it again" });
-  });
+  const response = await fetch(`api/v1/${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal }).catch(
+    () => {
+      throw new Failure(0, { message: isTeam ? "the server can't be reached" : "`sextant viz` has ended; run it again" });
+    },
+  );
   const answer = await response.json().catch(() => undefined);
   if (!response.ok || !answer) throw new Failure(response.status, answer?.error ?? {});
   return answer;

@@ -136,7 +136,12 @@ export class CallGraph {
     }
     const via = sites.find((site) => site.via)?.via;
     const remarks = [relation, sites.length > 1 && `${sites.length}×`, shortPlace(side < 0 ? place : symbol)];
-    const title = [symbol.name, placeLabel(symbol), sites.length > 0 && `${count(sites.length, "site")}: ${[...kinds].join(", ")}`, via && `through ${via}`];
+    const title = [
+      symbol.name,
+      placeLabel(symbol),
+      sites.length > 0 && `${count(sites.length, "site")}: ${[...kinds].join(", ")}`,
+      via && `through ${via}`,
+    ];
     const expands = isDeclared(symbol);
     const label = expands ? qualified(symbol.name) : h("span", {}, codeLabel(symbol));
     const attributes = {

@@ -52,7 +52,8 @@ export class Camera {
     viewport.addEventListener("wheel", (event) => {
       event.preventDefault();
       const { left, top } = viewport.getBoundingClientRect();
-      if (event.ctrlKey || event.metaKey) this.zoom(2 ** (-Math.max(-30, Math.min(event.deltaY, 30)) / 100), event.clientX - left, event.clientY - top);
+      if (event.ctrlKey || event.metaKey)
+        this.zoom(2 ** (-Math.max(-30, Math.min(event.deltaY, 30)) / 100), event.clientX - left, event.clientY - top);
       else if (event.shiftKey) this.#move(-event.deltaX - event.deltaY, 0);
       else this.#move(-event.deltaX, -event.deltaY);
     });

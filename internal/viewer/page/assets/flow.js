@@ -27,7 +27,9 @@ export async function flowView(params) {
     flow.cut && "deeper helpers were not read",
   ];
   const actions = flow.omitted > 0 && h("a", { class: "button", href: amended({ all: "1" }) }, "Show all steps");
-  const clients = flow.clients.map((end) => symbolRow({ ...end.handler, line: end.line }, pill(serviceOf(end), "wire"), place(endLabel(end))));
+  const clients = flow.clients.map((end) =>
+    symbolRow({ ...end.handler, line: end.line }, pill(serviceOf(end), "wire"), place(endLabel(end))),
+  );
   const tree = treeOf(flow.steps);
   return {
     title,
@@ -65,7 +67,9 @@ function treeOf(steps) {
   for (const step of steps) {
     lists.length = Math.min(lists.length, step.depth + 1);
     const below = h("ul", {}, leavesOf(step));
-    lists[lists.length - 1].append(h("li", { class: step.to ? "inferred" : step.dispatched ? "interface" : "direct" }, stepOf(step), below));
+    lists[lists.length - 1].append(
+      h("li", { class: step.to ? "inferred" : step.dispatched ? "interface" : "direct" }, stepOf(step), below),
+    );
     lists.push(below);
   }
   return [...top.children];
@@ -93,11 +97,15 @@ function middlewareOf({ middleware }) {
  * @param {FlowStep} step
  */
 function leavesOf({ symbol: { path }, effects = [], unmatched = [] }) {
-  const rows = effects.map(({ kind, detail, line }) => h("li", { class: "effect" }, placeRow({ path, line }, pill(kind, "good"), name(detail))));
+  const rows = effects.map(({ kind, detail, line }) =>
+    h("li", { class: "effect" }, placeRow({ path, line }, pill(kind, "good"), name(detail))),
+  );
   const more = h("summary", { "data-key": `effects ${path}:${effects[0]?.line}` }, count(rows.length - MOST_EFFECTS, "more effect"));
   return [
     rows.slice(0, MOST_EFFECTS),
     rows.length > MOST_EFFECTS && h("li", { class: "effect" }, h("details", {}, more, h("ul", {}, rows.slice(MOST_EFFECTS)))),
-    unmatched.map((end) => h("li", { class: "inferred" }, placeRow(end, pill("unmatched", "warn"), name(endLabel(end)), place(end.reason)))),
+    unmatched.map((end) =>
+      h("li", { class: "inferred" }, placeRow(end, pill("unmatched", "warn"), name(endLabel(end)), place(end.reason))),
+    ),
   ];
 }

@@ -50,7 +50,8 @@ export function rowsOf(neighbours, parent, open, level = 0, indent = 0) {
     return row.type === "group" && open.has(row.key) ? [row, ...rowsOf(row.members, row.key, open, level + 1, indent + 1)] : row;
   });
   const members = entries.slice(shown).flatMap(({ row }) => row.members);
-  if (members.length > 0) rows.push({ key: keyOf(parent, `more ${shown}`), type: "more", label: `${entries.length - shown} more`, members, indent });
+  if (members.length > 0)
+    rows.push({ key: keyOf(parent, `more ${shown}`), type: "more", label: `${entries.length - shown} more`, members, indent });
   return rows;
 }
 
@@ -74,7 +75,10 @@ function entriesOf(neighbours, parent, level, indent) {
   const outside = entriesOf(groups.get("") ?? [], parent, level + 1, indent);
   groups.delete("");
   const largestFirst = [...groups].sort((a, b) => b[1].length - a[1].length);
-  return [...outside, ...largestFirst.map(([label, members]) => (members.length === 1 ? single(members[0]) : entry("group", label, members, label)))];
+  return [
+    ...outside,
+    ...largestFirst.map(([label, members]) => (members.length === 1 ? single(members[0]) : entry("group", label, members, label))),
+  ];
 }
 
 /**

@@ -33,11 +33,14 @@ export async function impactView(params) {
   const title = symbol ? `Impact of ${changed[0].name}` : diffTitle;
   const head = heading({
     title: symbol ? ["Impact of", h("code", {}, changed[0].name)] : title,
-    facts: [files ? `${count(changed.length, "declaration")} in ${count(files.length, "file")}` : `${count(impact.total, "place")} to edit`],
+    facts: [
+      files ? `${count(changed.length, "declaration")} in ${count(files.length, "file")}` : `${count(impact.total, "place")} to edit`,
+    ],
     answers: [impact],
     actions,
   });
-  if (files?.length === 0) return { title, content: [head, notice("No changes", h("p", {}, "Edit a file, and what that touches appears here."))] };
+  if (files?.length === 0)
+    return { title, content: [head, notice("No changes", h("p", {}, "Edit a file, and what that touches appears here."))] };
 
   const reasons = (risk.reasons ?? []).map((reason) => h("li", {}, prose(reason)));
   const verdict = h("div", { class: "risk" }, pill(`${risk.level} risk`, TONES[risk.level]), h("ul", {}, reasons));
@@ -51,7 +54,13 @@ export async function impactView(params) {
 
 /** @param {string} base */
 function baseForm(base) {
-  const input = h("input", { type: "text", value: base, placeholder: "since a branch or commit", "aria-label": "Base", "data-key": "base" });
+  const input = h("input", {
+    type: "text",
+    value: base,
+    placeholder: "since a branch or commit",
+    "aria-label": "Base",
+    "data-key": "base",
+  });
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
@@ -81,7 +90,9 @@ function sectionsOf(impact) {
   const declaring = new Set(changed.map((s) => s.path));
   const others = files.filter((f) => !declaring.has(f.path));
   const otherRows = others.map((f) => row(link("", { path: f.path }), name(f.path), pill(f.change, TONES[f.change])));
-  const dependencyRows = dependencies.map((d) => h("div", { class: "row" }, name(`${d.name} ${d.version}`), pill(d.change), place(d.manifest)));
+  const dependencyRows = dependencies.map((d) =>
+    h("div", { class: "row" }, name(`${d.name} ${d.version}`), pill(d.change), place(d.manifest)),
+  );
   const notes = impact.widened.map((why) => h("p", { class: "hint" }, prose(why)));
   return [
     siteSection("Still name what was renamed or removed", impact.leftovers),
@@ -102,7 +113,11 @@ function sectionsOf(impact) {
 /** @param {ChangedSymbol} symbol */
 function changedRow(symbol) {
   const { change, was, untested, callers } = symbol;
-  const remarks = [change && pill(change, TONES[change]), untested && pill("no test reaches it", "warn"), callers > 0 && pill(count(callers, "caller"))];
+  const remarks = [
+    change && pill(change, TONES[change]),
+    untested && pill("no test reaches it", "warn"),
+    callers > 0 && pill(count(callers, "caller")),
+  ];
   if (change === "removed") return h("div", { class: "row" }, name(symbol.name), remarks, place(symbol.path));
   const differs = was && was.signature !== symbol.signature;
   return [symbolRow(symbol, remarks), differs && h("p", { class: "was" }, h("del", {}, was.signature), h("ins", {}, symbol.signature))];

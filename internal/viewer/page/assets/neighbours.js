@@ -50,7 +50,8 @@ export async function usedBy(symbol) {
     isType || symbol.kind === "method" ? ask("impls", args) : undefined,
   ]);
   /** @param {Site} site */
-  const calleeOf = (site) => site.symbol ?? (site.kind === "name" ? { id: "", name: site.text, kind: "?", path: site.path, line: site.line } : symbol);
+  const calleeOf = (site) =>
+    site.symbol ?? (site.kind === "name" ? { id: "", name: site.text, kind: "?", path: site.path, line: site.line } : symbol);
   const neighbours = gather(callees?.sites ?? [], calleeOf);
   for (const other of impls?.symbols ?? []) {
     const relation = other.relation === "implementation" ? "implementation" : isType && "interface";

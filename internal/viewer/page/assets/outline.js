@@ -21,7 +21,11 @@ export async function outlineView(params) {
   } catch (error) {
     if (!(error instanceof Failure) || !path) throw error;
     await ask("source", { path }).catch(() => Promise.reject(error));
-    return { title: path, place: { path }, content: notice(baseName(path), h("p", {}, "It is in no indexed language, so it has no outline.")) };
+    return {
+      title: path,
+      place: { path },
+      content: notice(baseName(path), h("p", {}, "It is in no indexed language, so it has no outline.")),
+    };
   }
 }
 
@@ -33,7 +37,10 @@ export async function outlineView(params) {
  */
 export function breadcrumbs(path, href = (path) => link("", { path })) {
   const parts = path.split("/");
-  return parts.map((part, i) => [i > 0 && h("span", { class: "slash" }, "/"), h("a", { href: href(parts.slice(0, i + 1).join("/")) }, part)]);
+  return parts.map((part, i) => [
+    i > 0 && h("span", { class: "slash" }, "/"),
+    h("a", { href: href(parts.slice(0, i + 1).join("/")) }, part),
+  ]);
 }
 
 /**

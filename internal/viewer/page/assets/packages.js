@@ -33,18 +33,33 @@ export async function packagesView(params) {
   const picked = [...nodeOf.values()].find((key) => key === params.get("pick"));
   const showsImplied = params.has("implied");
 
-  const toggle = h("input", { type: "checkbox", checked: showsImplied, "data-key": "implied", change: () => amend({ implied: showsImplied ? "" : "1" }) });
+  const toggle = h("input", {
+    type: "checkbox",
+    checked: showsImplied,
+    "data-key": "implied",
+    change: () => amend({ implied: showsImplied ? "" : "1" }),
+  });
   const title = top || cycle ? [h("a", { href: link("packages") }, "Packages"), h("span", { class: "slash" }, "›")] : "Packages";
   const head = heading({
     title: [title, top && breadcrumbs(top, (path) => link("packages", { in: path })), cycle && (top ? ": a cycle" : "a cycle")],
-    facts: [count(modules.length, "module"), deps.cycles.length ? count(deps.cycles.length, "cycle") : "no cycles", "imports of tests are left out"],
+    facts: [
+      count(modules.length, "module"),
+      deps.cycles.length ? count(deps.cycles.length, "cycle") : "no cycles",
+      "imports of tests are left out",
+    ],
     answers: [deps],
     actions: h("label", { title: "Also draw the imports that a longer path implies" }, toggle, "All imports"),
   });
-  if (nodeOf.size === 0) return { title: "Packages", content: [head, notice("No packages", h("p", {}, "There are no sources in an indexed language here."))] };
+  if (nodeOf.size === 0)
+    return { title: "Packages", content: [head, notice("No packages", h("p", {}, "There are no sources in an indexed language here."))] };
 
   const graph = draw({ nodeOf, imports: importsOf(modules, deps.cycles, nodeOf), cycles: deps.cycles, top, picked, showsImplied });
-  const drawing = diagram({ name: `Packages in ${top || "the repository"} ${cycle?.modules[0] ?? ""} ${showsImplied}`, ...graph, axis: 1, legend: LEGEND });
+  const drawing = diagram({
+    name: `Packages in ${top || "the repository"} ${cycle?.modules[0] ?? ""} ${showsImplied}`,
+    ...graph,
+    axis: 1,
+    legend: LEGEND,
+  });
   const panel = [
     picked && describe(picked, modules, nodeOf),
     cycle ? loopsOf(cycle) : section("Cycles", deps.cycles.map(cycleRow)),
@@ -101,7 +116,13 @@ function draw({ nodeOf, imports, cycles, top, picked, showsImplied }) {
   const boxes = [...members.keys()].map((key) => {
     const isFolder = key.endsWith("/");
     const attributes = {
-      class: classes("node package", isFolder && "group", key === picked && "picked", cyclic.has(key) && "cyclic", picked && !near.has(key) && "faint"),
+      class: classes(
+        "node package",
+        isFolder && "group",
+        key === picked && "picked",
+        cyclic.has(key) && "cyclic",
+        picked && !near.has(key) && "faint",
+      ),
       "data-key": key,
       "aria-pressed": String(key === picked),
       title: key,
@@ -154,7 +175,10 @@ function describe(key, modules, nodeOf) {
 function mostImported(modules, nodeOf) {
   const most = modules.filter((m) => m.imported_by.length > 0).sort((a, b) => b.imported_by.length - a.imported_by.length);
   const rows = most.slice(0, 12).map((m) => moduleRow(m.path, nodeOf, `by ${m.imported_by.length}`));
-  return [section("Most imported", rows), h("p", { class: "hint" }, "Imports that a longer path implies are not drawn. Pick a package to see all of its own.")];
+  return [
+    section("Most imported", rows),
+    h("p", { class: "hint" }, "Imports that a longer path implies are not drawn. Pick a package to see all of its own."),
+  ];
 }
 
 /** @param {Cycle} cycle */

@@ -73,7 +73,9 @@ async function resultsOf(query, signal) {
   const { results, routes = [] } = await askAnew("search", { query, limit: MOST_RESULTS }, signal);
   if (results.length + routes.length === 0) return h("p", { class: "hint" }, "No declaration has these words.");
   const symbolOptions = results.map((s) => option(symbolLink(s), s.kind, s.name, placeLabel(s), s.summary ?? s.signature ?? ""));
-  const routeOptions = routes.map((end) => option(flowLink(end), "route", endLabel(end), placeLabel(end), `Handled by ${end.handler.name}`));
+  const routeOptions = routes.map((end) =>
+    option(flowLink(end), "route", endLabel(end), placeLabel(end), `Handled by ${end.handler.name}`),
+  );
   return query.includes("/") ? [routeOptions, symbolOptions] : [symbolOptions, routeOptions];
 }
 

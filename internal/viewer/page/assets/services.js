@@ -63,7 +63,11 @@ export async function servicesView(params) {
 function draw({ services, links, unmatched }, picked) {
   const keys = [...new Set([...services.map((s) => s.name), ...links.flatMap((l) => [l.from, l.to])])];
   const between = links.filter((l) => l.from !== l.to);
-  const edges = [...Map.groupBy(between, (l) => `${l.from}\n${l.to}`).values()].map((same) => ({ from: same[0].from, to: same[0].to, same }));
+  const edges = [...Map.groupBy(between, (l) => `${l.from}\n${l.to}`).values()].map((same) => ({
+    from: same[0].from,
+    to: same[0].to,
+    same,
+  }));
   const layout = layOut(new Map(keys.map((key) => [key, NODE_WIDTH])), edges, SIZES);
   const arrows = edges.map((edge) => {
     const [first, ...others] = new Set(edge.same.map((l) => endLabel(l.receiver)));
@@ -81,7 +85,11 @@ function draw({ services, links, unmatched }, picked) {
       "loose end": unmatched.filter((end) => serviceOf(end) === key).length,
     };
     const facts = Object.entries(sizes).flatMap(([noun, n]) => (n ? count(n, noun) : []));
-    const attributes = { class: classes("node service", key === picked && "picked"), "data-key": key, "aria-pressed": String(key === picked) };
+    const attributes = {
+      class: classes("node service", key === picked && "picked"),
+      "data-key": key,
+      "aria-pressed": String(key === picked),
+    };
     const click = () => amend({ pick: key === picked ? undefined : key });
     const lines = h("span", { class: "lines" }, name(key), place(facts.join(" · ") || "no routes"));
     return { key, ...layout.rectOf(key), content: h("button", { ...attributes, click }, lines) };
@@ -97,7 +105,12 @@ export function routeRow(end) {
 
 /** @param {ServiceLink} link */
 function linkRow({ from, to, sender, receiver, evidence, ambiguous }) {
-  const lines = h("span", { class: "lines", title: evidence }, name(endLabel(receiver)), place(`${codeLabel(sender.handler)} ⇢ ${codeLabel(receiver.handler)}`));
+  const lines = h(
+    "span",
+    { class: "lines", title: evidence },
+    name(endLabel(receiver)),
+    place(`${codeLabel(sender.handler)} ⇢ ${codeLabel(receiver.handler)}`),
+  );
   const href = receiver.repository ? link("flow", { from: sender.handler.id }) : flowLink(receiver);
   return row(href, lines, ambiguous && pill("ambiguous", "warn"), place(`${from} ⇢ ${to}`));
 }

@@ -32,7 +32,9 @@ export async function symbolView(params, sketch) {
 
   const graph = new CallGraph(symbol, params);
   const [users, used] = await Promise.all([usersOf(symbol), usedBy(symbol), graph.grow(-1), graph.grow(1)]);
-  const implicit = users.answers.map((answer) => "implicit" in answer && `may also be called ${answer.implicit?.replace(/^(implicitly )?/, "implicitly ")}`);
+  const implicit = users.answers.map(
+    (answer) => "implicit" in answer && `may also be called ${answer.implicit?.replace(/^(implicitly )?/, "implicitly ")}`,
+  );
   const facts = [totalOf(users.neighbours, isCalled(symbol) ? "caller" : "user"), ...totalsOf(used.neighbours), ...implicit];
   const firstUse = users.neighbours[0]?.sites[0];
   return {
