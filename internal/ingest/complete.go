@@ -7,17 +7,12 @@ import (
 	"sync"
 
 	"github.com/sextant-nav/sextant/index"
-	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/resolve"
 )
 
-const (
-	// sitesPerFlight keeps a bulk flight short, since a query waits for its end.
-	sitesPerFlight = 2500
-	// mostPasses bounds how often indexing starts over on a tree that keeps changing.
-	mostPasses = 20
-)
+// mostPasses bounds how often indexing starts over on a tree that keeps changing.
+const mostPasses = 20
 
 // job is one attempt to leave nothing pending.
 type job struct {
@@ -95,7 +90,7 @@ func (e *Engine) pass(ctx context.Context, l *language, j *job) error {
 	if len(j.pending(fl)) == 0 || fl.view.Compiler == nil {
 		return nil
 	}
-	guesses := &guesses{answers: map[string]resolve.Answer{}}
+	guesses := newGuesses()
 	for _, im := range j.imports {
 		if err := e.useIndex(ctx, fl, j, im, guesses); err != nil {
 			return err
@@ -126,37 +121,6 @@ func (e *Engine) stillPending(fl *flight, j *job) []*index.Entry {
 	return j.pending(&now)
 }
 
-// fill asks the servers about all that is pending, a few files at a time.
-func (e *Engine) fill(ctx context.Context, start *flight, j *job, guesses *guesses) error {
-	left := e.stillPending(start, j)
-	for total := len(left); len(left) > 0; {
-		e.Report(Progress{Stage: "resolving " + start.Name(), Done: total - len(left), Total: total})
-		if err := e.background.pause(ctx, j.passive); err != nil {
-			return err
-		}
-		moved := false
-		err := e.askServers(ctx, start.language, j.passive, func(fl *flight) (questions []resolve.Question) {
-			if moved = fl.changes != start.changes; moved {
-				return nil
-			}
-			for sites := 0; len(left) > 0 && sites < sitesPerFlight; left = left[1:] {
-				if f := fl.snapshot.File(left[0].Path); f != nil && f.Pending() > 0 {
-					q := resolve.PendingIn(f)
-					q.Same = guesses.same(f.Path)
-					questions, sites = append(questions, q), sites+len(q.Sites)
-				}
-			}
-			return questions
-		})
-		if moved {
-			return errMoved
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // giveUp stores why what no index spoke for stays pending.
 func (e *Engine) giveUp(fl *flight, j *job) error {
 	var answers []resolve.Answer
@@ -171,52 +135,4 @@ func (e *Engine) giveUp(fl *flight, j *job) error {
 		}
 	}
 	return e.land(fl, answers)
-}
-
-// guesses are the verdicts from indexes that stand only where no server answers.
-type guesses struct {
-	mu      sync.Mutex
-	answers map[string]resolve.Answer
-}
-
-// take moves an answer's provisional verdicts to g; all of them if it is unverified.
-func (g *guesses) take(a resolve.Answer) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	for i, v := range a.Verdicts {
-		if !v.Provisional && a.Unverified == "" {
-			continue
-		}
-		kept, ok := g.answers[a.File.Path]
-		if !ok {
-			kept = resolve.Answer{File: a.File, Verdicts: map[int]lang.Verdict{}, Unverified: a.Unverified}
-			g.answers[a.File.Path] = kept
-		}
-		if a.Unverified != "" {
-			v.Same = ""
-		}
-		if kept.Verdicts[i].State != fact.Resolved {
-			kept.Verdicts[i] = v
-		}
-		delete(a.Verdicts, i)
-	}
-}
-
-// same returns which of a file's sites an index knows to mean one thing.
-func (g *guesses) same(path string) map[int]string {
-	same := map[int]string{}
-	for i, v := range g.answers[path].Verdicts {
-		if v.Same != "" {
-			same[i] = "scip " + v.Same
-		}
-	}
-	return same
-}
-
-func (g *guesses) list() []resolve.Answer {
-	answers := make([]resolve.Answer, 0, len(g.answers))
-	for _, a := range g.answers {
-		answers = append(answers, a)
-	}
-	return answers
 }

@@ -33,6 +33,10 @@ func (p *Servers) Resolve(ctx context.Context, view View, questions []Question) 
 				unasked[i] = append(unasked[i], site)
 			}
 			for rank, workspace := range workspaces {
+				if v, known := q.First[site]; known && rank == 0 {
+					asked[i] = append(asked[i], &part{Question: Question{Sites: []int{site}}, rank: -1, verdicts: []lang.Verdict{v}})
+					continue
+				}
 				if parts[workspace] == nil {
 					parts[workspace] = map[int]*part{}
 				}

@@ -27,6 +27,8 @@ type Question struct {
 	Sites []int
 	// Same overrides [fact.Site.Same] for some of them.
 	Same map[int]string
+	// First holds, for some of them, what they mean in their first workspace.
+	First map[int]lang.Verdict
 }
 
 // PendingIn returns the question about all of a file's pending sites.
@@ -45,6 +47,8 @@ type Answer struct {
 	File *fact.File
 	// Verdicts are by site index. A site without one stays pending.
 	Verdicts map[int]lang.Verdict
+	// First holds what an index says of the sites that have more workspaces than the one it knows.
+	First map[int]lang.Verdict
 	// Failure says why some stay pending.
 	Failure string
 	// Unverified is for [fact.File.Unverified].

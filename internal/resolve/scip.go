@@ -71,7 +71,7 @@ func (s *SCIP) Resolve(ctx context.Context, view View, questions []Question) ([]
 		if !s.Covers(q.File.Path) {
 			continue
 		}
-		a := Answer{File: q.File, Verdicts: make(map[int]lang.Verdict, len(q.Sites))}
+		a := Answer{File: q.File, Verdicts: make(map[int]lang.Verdict, len(q.Sites)), First: map[int]lang.Verdict{}}
 		answers = append(answers, a)
 		workers.Go(func() error { return session.answer(ctx, q, a) })
 	}
@@ -96,10 +96,11 @@ func (s *scipSession) answer(ctx context.Context, q Question, a Answer) error {
 			return err
 		}
 		// An index knows one build, and such a site means something in several.
-		if len(s.Compiler.Workspaces(s.View, q.File, site)) > 1 {
-			continue
+		if len(s.Compiler.Workspaces(s.View, q.File, site)) <= 1 {
+			a.Verdicts[i] = v
+		} else if v.State == fact.Resolved && !v.Provisional {
+			a.First[i] = v
 		}
-		a.Verdicts[i] = v
 	}
 	maps.DeleteFunc(a.Verdicts, func(_ int, v lang.Verdict) bool { return v.State == fact.Pending })
 	return ctx.Err()

@@ -38,7 +38,7 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 	switch {
 	case ok:
 		return l.verdict(root, s, to), nil
-	case fromServer || !isBuilt(root, f):
+	case fromServer || !isBuilt(root, f) || s.Is(source.Qualified) && l.lacksPackage(root, source.PackageOf(s)):
 		return lang.Verdict{Meaning: fact.Meaning{State: fact.Undecided, Why: l.whyUndecided(root, f)}, Personal: true}, nil
 	case len(landings) == 0 && l.isErrorCall(ctx, session, f, s):
 		return l.verdict(root, s, referent{fact.Target{ID: errorMethod}, fact.Method}), nil

@@ -1,6 +1,7 @@
 package golang_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -114,6 +115,53 @@ func Use() lib.Options { return lib.Options{Name: "x"} }
 		testkit.Write(t, root, "lib/lib.go", text)
 		if answer := w.Text("refs", map[string]any{"symbol": "Options.Name"}); !strings.Contains(answer, "1 use in 1 declaration, complete") {
 			t.Errorf("with\n%s\nthe answer is\n%s", text, answer)
+		}
+	}
+}
+
+func TestOtherBuildsAreAskedOnlyWhereTheyCanDiffer(t *testing.T) {
+	testkit.NeedsServers(t)
+	const common = `
+-- go.mod --
+module example.com/m
+
+go 1.24
+-- use.go --
+package m
+
+import "example.com/m/generated"
+
+type file struct{}
+
+func (file) Close() {}
+
+func Use() { open().inner.Close(); _ = generated.Name }
+-- open_linux.go --
+package m
+
+type handle struct{ inner file }
+
+func open() handle { return handle{} }
+-- open_windows.go --
+package m
+
+type pipe struct{}
+
+func (pipe) Close() {}
+`
+	for windows, want := range map[string]struct {
+		servers int
+		answer  string
+	}{
+		"type wrapper struct{ inner file }\n\nfunc open() (w wrapper) { return }\n": {1, "no calls, complete"},
+		"type wrapper struct{ inner pipe }\n\nfunc open() (w wrapper) { return }\n": {2, "1 call in 1 function, complete"},
+	} {
+		w := testkit.OpenWith(t, workspace.Options{
+			Root: testkit.Project(t, common+windows), Dir: filepath.Join(t.TempDir(), "index"), Env: append(os.Environ(), "GOOS=linux"),
+		})
+		answer := w.Text("callers", map[string]any{"symbol": "pipe.Close"})
+		if got := w.Engine().Counters().ServerStarts; got != want.servers || !strings.Contains(answer, want.answer) {
+			t.Errorf("with\n%s%d servers answered\n%swant %+v", windows, got, answer, want)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,6 +70,16 @@ func (r *Root) folderOf(importPath string) string {
 		}
 	}
 	return r.listFolder(importPath)
+}
+
+// Owns reports whether only one of the root's own modules could provide a package.
+func (r *Root) Owns(importPath string) bool {
+	for _, p := range r.providers {
+		if _, ok := below(importPath, p.path); ok {
+			return slices.ContainsFunc(r.Members, func(m *Module) bool { return m.Path == p.path && !m.Loose })
+		}
+	}
+	return false
 }
 
 // HasStd reports whether the root's standard library is the tree's own.
