@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/mermaid"
@@ -104,15 +105,7 @@ func followFlow(c *Call, g *query.Graph, depth int) (Result, error) {
 		}
 	}
 	result.Cut, result.Envelope = follower.Cut, envelopeOf(g, 0)
-	// The calls that matter least go first, until the rest fits.
-	result.Total = len(flowSteps(roots, 0, depth))
-	for rank := depth; rank >= 0; rank-- {
-		result.Steps = flowSteps(roots, 0, rank)
-		result.Omitted = result.Total - len(result.Steps)
-		if c.budget() == 0 || Tokens(result.Render(c.Args.String("from"))) <= c.budget() {
-			break
-		}
-	}
+	result.fit(roots, depth, func() bool { return c.budget() == 0 || Tokens(result.Render(c.Args.String("from"))) <= c.budget() })
 	if c.Args.Bool("mermaid") {
 		subjects, edges := result.chart()
 		result.text = c.draw(result.head(c.Args.String("from")), subjects, edges)
@@ -126,6 +119,37 @@ func followFlow(c *Call, g *query.Graph, depth int) (Result, error) {
 	result.Steps = steps[p.from:p.to]
 	result.setPage(p)
 	return result, err
+}
+
+// fit sets the steps: all, or as many as fit. Those that matter least go first and,
+// of those that matter alike, the last.
+func (f *Flow) fit(roots []*query.Stage, depth int, fits func() bool) {
+	var order []*query.Stage
+	var visit func([]*query.Stage)
+	visit = func(stages []*query.Stage) {
+		for _, s := range stages {
+			if s.Rank <= depth {
+				order = append(order, s)
+				visit(s.Next)
+			}
+		}
+	}
+	visit(roots)
+	// A stage ranks no worse than those below it, so it stays before them.
+	slices.SortStableFunc(order, func(a, b *query.Stage) int { return a.Rank - b.Rank })
+	keep := func(n int) {
+		kept := map[*query.Stage]bool{}
+		for i, s := range order {
+			kept[s] = i < n || s.Rank == 0
+		}
+		f.Steps = flowSteps(roots, 0, kept)
+		f.Total, f.Omitted = len(order), len(order)-len(f.Steps)
+	}
+	dropped := sort.Search(len(order), func(n int) bool {
+		keep(len(order) - n)
+		return fits()
+	})
+	keep(len(order) - dropped)
 }
 
 // flowStart returns the ends that the call names or else the function.
@@ -177,11 +201,11 @@ func handlesOf(ends []*wire.End) []string {
 	return handles
 }
 
-// flowSteps lists the stages up to a rank, each before those that it leads to.
-func flowSteps(stages []*query.Stage, depth, rank int) []FlowStep {
+// flowSteps lists the stages that are kept, each before those that it leads to.
+func flowSteps(stages []*query.Stage, depth int, kept map[*query.Stage]bool) []FlowStep {
 	var steps []FlowStep
 	for _, s := range stages {
-		if s.Rank > rank {
+		if !kept[s] {
 			continue
 		}
 		step := FlowStep{Depth: depth, Edge: "call", Symbol: s.Code, To: s.End, Dispatched: s.Dispatched, Again: s.Again}
@@ -199,7 +223,7 @@ func flowSteps(stages []*query.Stage, depth, rank int) []FlowStep {
 		for _, link := range s.Unmatched {
 			step.Unmatched = append(step.Unmatched, Loose{link.From, link.Why})
 		}
-		steps = append(append(steps, step), flowSteps(s.Next, depth+1, rank)...)
+		steps = append(append(steps, step), flowSteps(s.Next, depth+1, kept)...)
 	}
 	return steps
 }

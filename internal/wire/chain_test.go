@@ -28,18 +28,9 @@ func TestChain(t *testing.T) {
 	testkit.NeedsServers(t)
 	root := testkit.Copy(t, testkit.Testdata("login"))
 	w := testkit.Open(t, root)
-	says := func(op string, args tool.Args, wanted ...string) {
-		t.Helper()
-		text := w.Text(op, args)
-		for _, want := range wanted {
-			if !strings.Contains(text, want) {
-				t.Errorf("%s %v lacks %q:\n%s", op, args, want, text)
-			}
-		}
-	}
 	// These two come first, since they must not need a compiler.
-	says("search", tool.Args{"query": "POST /login"}, "route POST /login → server.login")
-	says("map", nil, "POST /users/{id}/verify")
+	says(t, w, "search", tool.Args{"query": "POST /login"}, "route POST /login → server.login")
+	says(t, w, "map", nil, "POST /users/{id}/verify")
 
 	want := []string{
 		"0 route server.login", "1 call server.findUser", "1 call verifier.check", "2 http verify",
@@ -50,10 +41,10 @@ func TestChain(t *testing.T) {
 			t.Errorf("flow %s (-want +got):\n%s", from, diff)
 		}
 	}
-	says("flow", tool.Args{"from": "POST /login"}, "from [web] signIn", "middleware: logged", "SELECT id FROM users", "nats user.verified")
-	says("flow", tool.Args{"from": "signIn", "mermaid": true}, "flowchart", `-.->|"nats user.verified"|`)
-	says("services", nil, "web ⇢ login by http", "login ⇢ verifier by http", "verifier ⇢ mailer by nats", "0 unmatched ends")
-	says("impact", tool.Args{"symbol": "server.findUser"}, "POST /login → server.login", "from [web] signIn")
+	says(t, w, "flow", tool.Args{"from": "POST /login"}, "from [web] signIn", "middleware: logged", "SELECT id FROM users", "nats user.verified")
+	says(t, w, "flow", tool.Args{"from": "signIn", "mermaid": true}, "flowchart", `-.->|"nats user.verified"|`)
+	says(t, w, "services", nil, "web ⇢ login by http", "login ⇢ verifier by http", "verifier ⇢ mailer by nats", "0 unmatched ends")
+	says(t, w, "impact", tool.Args{"symbol": "server.findUser"}, "POST /login → server.login", "from [web] signIn")
 	if r := w.Try("flow", tool.Args{"from": "POST /logon"}); r.Error == nil || !strings.HasPrefix(r.Error.Candidates[0], "POST /login") {
 		t.Errorf("an unknown route gives %+v", r)
 	}
@@ -63,5 +54,5 @@ func TestChain(t *testing.T) {
 		t.Fatal(err)
 	}
 	testkit.Write(t, root, "mailer/main.go", strings.Replace(string(source), "user.*", "order.*", 1))
-	says("flow", tool.Args{"from": "POST /login"}, "unmatched: nothing here consumes it")
+	says(t, w, "flow", tool.Args{"from": "POST /login"}, "unmatched: nothing here consumes it")
 }
