@@ -4,6 +4,7 @@ package all
 import (
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/golang"
+	"github.com/sextant-nav/sextant/internal/lang/python"
 	"github.com/sextant-nav/sextant/internal/lang/rust"
 	"github.com/sextant-nav/sextant/internal/lang/typescript"
 )
@@ -12,4 +13,5 @@ var languages = []lang.Language{
 	golang.New(),
 	rust.New(),
 	typescript.New(),
+	python.New(),
 }
