@@ -30,6 +30,14 @@ func WithoutCheckout(stored *Stored) Repository {
 	return Repository{Stored: stored, Tree: tree}
 }
 
+// Files returns the tree or, where there is none, the sources as one.
+func (r Repository) Files() Tree {
+	if r.Tree != nil {
+		return r.Tree
+	}
+	return &storedTree{stored: r.Stored}
+}
+
 type storedTree struct {
 	stored    *Stored
 	manifests map[string]string

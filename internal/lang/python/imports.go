@@ -138,6 +138,9 @@ func (r *reading) topLevel(f *fact.File, name string) meant {
 
 // member returns what a site means whose receiver is a site too.
 func (r *reading) member(f *fact.File, s *fact.Site) meant {
+	if m, ok := r.managed(f, s); ok {
+		return m
+	}
 	root, names := before(f, s), []string{s.Name}
 	for ; root.Is(extract.Chained); root = before(f, root) {
 		names = slices.Insert(names, 0, root.Name)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
-	"github.com/sextant-nav/sextant/internal/lang/python/extract"
 	"github.com/sextant-nav/sextant/internal/lang/python/project"
 )
 
@@ -21,7 +20,7 @@ func (language) Requirements(_ lang.Repository, file string, text []byte) ([]lan
 func (language) Module(file string) string { return file }
 
 func (language) Linker(repo lang.Repository, required []lang.Requirement) func(*fact.File) []lang.Link {
-	set := project.Read(repo.Files(extract.Language))
+	set := project.Read(repo.Files())
 	names := map[string]bool{}
 	for _, r := range required {
 		names[r.Name] = true
