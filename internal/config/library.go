@@ -23,6 +23,14 @@ type Library struct {
 	KeepsSlash bool `toml:"keeps_slash"`
 	// Subtrees is set when a route whose path ends in a slash also answers all paths under it.
 	Subtrees bool `toml:"subtrees"`
+	// Method is that of a route which names none; by default it answers all.
+	Method string `toml:"method"`
+	// ReplacesPrefix is set when the prefix under which a router is mounted takes the place of its own.
+	ReplacesPrefix bool `toml:"replaces_prefix"`
+	// List is set where routes are items of lists, to the name of the list that a module offers.
+	List string `toml:"list"`
+	// Views say which methods of a class that is given as a handler answer what: "GET retrieve /<pk>/".
+	Views []string `toml:"views"`
 	// Calls say what each call does and what its arguments are: "route Get|Post(path, handler)".
 	Calls []string `toml:"calls"`
 }

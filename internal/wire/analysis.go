@@ -31,6 +31,8 @@ type analysis struct {
 
 	nodes  map[nodeKey]*node
 	routes []*route
+	// replaced holds a router's own prefix, by the mount that takes its place.
+	replaced map[*edge]template
 	// applications are by service.
 	applications map[string]*application
 	// configured holds, by library, the calls that give a client a default after it is made.
@@ -45,7 +47,7 @@ func newAnalysis(repo *repository, libraries []*library, plugins map[*expr.Func]
 		repository: repo, libraries: libraries, plugins: plugins, rules: ruleSet{}, valueRules: ruleSet{},
 		known: map[operand]*value{}, chosen: map[*expr.Expr]operand{}, callers: map[*expr.Func][]*expr.Expr{},
 		evaluating: map[operand]bool{}, applying: map[*expr.Func]bool{}, listing: map[*expr.Expr]bool{}, reading: map[string]bool{},
-		nodes: map[nodeKey]*node{}, applications: map[string]*application{}, configured: map[*library][]*match{},
+		nodes: map[nodeKey]*node{}, replaced: map[*edge]template{}, applications: map[string]*application{}, configured: map[*library][]*match{},
 	}
 	for _, lib := range libraries {
 		for _, r := range lib.rules {
@@ -170,7 +172,7 @@ func (a *analysis) visit(s *site, isLast bool) *need {
 		return a.does(m.rule)(m, isLast)
 	}
 	// In code without types, only the callers say what a parameter is.
-	if s.call.X.Op == expr.Member && !isLast && len(s.call.Args) > 1 && len(a.meaning(s.call.X)) == 0 {
+	if s.call.X.Op == expr.Member && !isLast && (len(s.call.Args) > 1 || s.call.Named != nil && slices.Contains(s.call.Named.Keys, "decorated")) && len(a.meaning(s.call.X)) == 0 {
 		if receiver := a.eval(operand{s.call.X.X, s.call.env}); receiver.kind == unknown {
 			return receiver.needs
 		}

@@ -229,6 +229,11 @@ func (a *analysis) instanceOf(typ *value) *value {
 
 func (a *analysis) parameter(v *expr.Var, env *frame) *value {
 	f := env.binding(v.In)
+	if f != nil {
+		if named, ok := f.call.named(v.Name); ok {
+			return a.eval(named)
+		}
+	}
 	switch {
 	case f != nil && v.Param == expr.Self && f.self != nil:
 		return f.self

@@ -51,7 +51,7 @@ func (a *analysis) unwrap(o operand, depth int) (wrappers []Code, inner *value) 
 			break
 		}
 		for _, arg := range call.operands() {
-			if wrappers, inner = a.unwrap(arg, depth+1); a.runnable(inner) == nil {
+			if wrappers, inner = a.unwrap(arg, depth+1); a.runnable(inner) == nil && (inner.kind != class || call.Named == nil) {
 				continue
 			}
 			if name := call.Callee(); name != "HandlerFunc" && name != "Handler" {

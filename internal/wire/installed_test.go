@@ -30,6 +30,10 @@ var compilers = map[string]func(t *testing.T, dir string){
 		run(t, dir, "npm", "install", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", "--legacy-peer-deps")
 		run(t, dir, "node", "node_modules/typescript/bin/tsc")
 	},
+	"requirements.txt": func(t *testing.T, dir string) {
+		// The case prints the routes that the frameworks themselves hold, and compares them with its comments.
+		run(t, dir, testkit.PythonEnvironment(t, dir), "-B", "check.py")
+	},
 	"Cargo.toml": func(t *testing.T, dir string) {
 		cache, err := os.UserCacheDir()
 		if err != nil {
@@ -72,7 +76,7 @@ func TestLoginCompiles(t *testing.T) {
 // same ends as with nothing installed, and gives them because their calls resolve to the library.
 func TestInstalledLibraries(t *testing.T) {
 	testkit.NeedsServers(t)
-	for _, language := range []string{"go", "typescript", "rust"} {
+	for _, language := range []string{"go", "typescript", "rust", "python"} {
 		t.Run(language, func(t *testing.T) {
 			if language == "rust" && os.Getenv("SEXTANT_TEST_CRATES") == "" {
 				t.Skip("builds 200 crates, which takes minutes; set SEXTANT_TEST_CRATES=1")

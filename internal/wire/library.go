@@ -55,7 +55,7 @@ var (
 	// valueActions say what a call gives. The others say what it does.
 	valueActions = strings.Fields("group scope strip same env format join resolve either queue client url extend")
 	actions      = slices.Concat(routerActions, annotationActions, valueActions,
-		strings.Fields(`listen global versioning wrap providers pages autoload
+		strings.Fields(`listen global versioning wrap providers pages autoload include
 			request settings publish subscribe bind exchange serve stub`))
 	roles = strings.Fields(`_ path text method methods handler middleware router url base topic exchange queue service impl value
 		kind version only except folder loader target`)
@@ -153,7 +153,7 @@ func (l *library) holds(module string) bool {
 	module = strings.TrimPrefix(strings.TrimPrefix(module, "node:"), "@types/")
 	return slices.ContainsFunc(l.Packages, func(pkg string) bool {
 		rest, ok := strings.CutPrefix(module, pkg)
-		return ok && (rest == "" || pkg != "" && (rest[0] == '/' || rest[0] == ':'))
+		return ok && (rest == "" || pkg != "" && (rest[0] == '/' || rest[0] == ':' || rest[0] == '.' && l.Language == "python"))
 	})
 }
 

@@ -39,7 +39,7 @@ func (set ruleSet) of(call *expr.Expr) []*rule {
 // match returns the first rule that a call fits, or nil.
 func (a *analysis) match(call operand, set ruleSet) *match {
 	for _, r := range set.of(call.Expr) {
-		if _, ok := r.spread(len(call.Args)); !ok && call.Op == expr.Call {
+		if _, ok := r.spread(len(r.arguments(call))); !ok && call.Op == expr.Call {
 			continue
 		}
 		if evidence := a.evidence(call, r); evidence != "" {
@@ -98,12 +98,40 @@ func (a *analysis) evidence(call operand, r *rule) string {
 	return ""
 }
 
+// arguments returns a call's as a rule counts them. Named ones stand in for the
+// leading ones that it lacks, and together they are the rule's last, if that has fields.
+func (r *rule) arguments(call operand) []operand {
+	if call.Op == expr.Object {
+		return []operand{call}
+	}
+	args := call.operands()
+	if call.Named == nil {
+		return args
+	}
+	for _, arg := range r.args[min(len(args), len(r.args)):] {
+		named, ok := call.named(arg.key)
+		if !ok || arg.optional || arg.repeated {
+			break
+		}
+		args = append(args, named)
+	}
+	if n := len(r.args); n > 0 && r.args[n-1].fields != nil {
+		args = append(args, operand{call.Named, call.env})
+	}
+	return args
+}
+
+// named returns a call's argument of that name.
+func (o operand) named(name string) (operand, bool) {
+	if o.Named == nil || name == "" || !slices.Contains(o.Named.Keys, name) {
+		return operand{}, false
+	}
+	return operand{o.Named.Args[slices.Index(o.Named.Keys, name)], o.env}, true
+}
+
 // fit gives a call's arguments their roles, or returns nil if they cannot have them.
 func (a *analysis) fit(call operand, r *rule) *match {
-	args := call.operands()
-	if call.Op == expr.Object {
-		args = []operand{call}
-	}
+	args := r.arguments(call)
 	expected, ok := r.spread(len(args))
 	m := &match{rule: r, call: call, roles: map[string][]operand{}}
 	for i := 0; ok && i < len(args); i++ {
@@ -185,7 +213,7 @@ func (a *analysis) mayBe(role string, o operand, lib *library) bool {
 	case "loader":
 		return v.kind == foreign && strings.HasSuffix(v.module, "autoload")
 	case "middleware", "router":
-		return !isText
+		return !isText && (role != "router" || lib.List == "" || lib.has("include", o))
 	}
 	return true
 }

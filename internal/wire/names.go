@@ -86,6 +86,15 @@ func (a *analysis) importOf(e *expr.Expr) *value {
 	if e.Text == "" || e.Text == expr.Default && whole.kind == foreign {
 		return whole
 	}
+	if inner := a.located(e.File, e.Module, e.Text); inner != nil {
+		// A package may bind the name of one of its modules to something else.
+		if whole.kind == module {
+			if v := a.member(whole, e.Text, e); v.kind != unknown {
+				return v
+			}
+		}
+		return &value{kind: module, file: inner}
+	}
 	if whole.kind == foreign && !a.isLibrary(e.File.Language, e.Module) {
 		if v := a.guess(e, e.Module, e.Text); v != nil {
 			return v
@@ -94,8 +103,24 @@ func (a *analysis) importOf(e *expr.Expr) *value {
 	return a.member(whole, e.Text, e)
 }
 
+// located returns the file of a module, or of a module inside it, in a language that says where to look.
+func (a *analysis) located(from *expr.File, module, name string) *expr.File {
+	if from.Locate == nil || a.isLibrary(from.Language, module) {
+		return nil
+	}
+	for _, file := range from.Locate(module, name) {
+		if a.Entry(file) != nil {
+			return a.exprs(file)
+		}
+	}
+	return nil
+}
+
 // fileOf returns the file that a relative specifier names, or the only one that an alias can.
 func (a *analysis) fileOf(e *expr.Expr) *expr.File {
+	if e.File.Locate != nil {
+		return a.located(e.File, e.Module, "")
+	}
 	wanted, isRelative := stem(path.Join(path.Dir(e.File.Path), e.Module)), strings.HasPrefix(e.Module, ".")
 	if !isRelative {
 		alias, rest, _ := strings.Cut(e.Module, "/")

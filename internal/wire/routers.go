@@ -88,6 +88,9 @@ func (a *analysis) instantiate(n *node, maker *expr.Func, call *expr.Expr) *node
 // receiver returns the router on which a call is made, and what would say more of it.
 func (a *analysis) receiver(m *match) (*node, *need) {
 	project := a.Entry(m.call.File.Path).Place.Project
+	if m.lib.List != "" {
+		return a.root(m.lib, m.call.Expr), nil // see [analysis.listed]
+	}
 	if m.call.X.Op != expr.Member {
 		return a.root(m.lib, project), nil
 	}
@@ -162,6 +165,10 @@ func (a *analysis) attach(child *node, e *edge) {
 func (a *analysis) mount(m *match, isLast bool) *need {
 	parent, needs := a.receiver(m)
 	prefixes, prefixNeeds := a.allTexts([]operand{m.first("path")})
+	if m.lib.List != "" {
+		a.include(m, parent, prefixes)
+		return nil
+	}
 	child := a.eval(m.first("router")).best()
 	if n := cmp.Or(needs, prefixNeeds, child.needs); n != nil && !isLast {
 		return n
@@ -188,7 +195,10 @@ func (a *analysis) mount(m *match, isLast bool) *need {
 		}
 		for _, prefix := range prefixes {
 			if n != nil {
-				a.attach(n, &edge{parent, prefix, wrappers, m.site.chain})
+				e := &edge{parent, prefix, append(a.middleware(m.roles["middleware"]), wrappers...), m.site.chain}
+				if a.attach(n, e); m.lib.ReplacesPrefix && m.roles["path"] != nil && n.group != nil {
+					a.replaced[e] = n.group.prefix
+				}
 			}
 		}
 	}
@@ -255,6 +265,9 @@ func (a *analysis) ways(e *edge, below way, above []*node) []way {
 	n := e.to
 	if slices.Contains(above, n) {
 		return nil
+	}
+	if own := a.replaced[e]; len(own) <= len(below.path) && own.String() == below.path[:len(own)].String() {
+		below.path = below.path[len(own):]
 	}
 	w := way{joinPaths(e.prefix, below.path), slices.Concat(e.middleware, below.middleware), below.methods}
 	if n.lib.KeepsSlash && below.path.String() == "/" && !strings.HasSuffix(w.path.String(), "/") {

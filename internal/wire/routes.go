@@ -49,7 +49,9 @@ func (a *analysis) route(m *match, isLast bool) *need {
 	handlers := a.flatten(m.roles["handler"])
 	acts := a.methodRouter(m.first("methods"))
 	if n := len(handlers) - 1; n >= 0 {
-		acts = []action{{methods, handlers[n], append(m.roles["middleware"], handlers[:n]...)}}
+		// The decorators under a route's may be other routes.
+		around := slices.DeleteFunc(a.flatten(m.roles["middleware"]), func(o operand) bool { return a.eval(o).name == "route" })
+		acts = []action{{methods, handlers[n], append(around, handlers[:n]...)}}
 	}
 	for _, act := range acts {
 		a.amend(m, &act)
@@ -61,7 +63,7 @@ func (a *analysis) route(m *match, isLast bool) *need {
 			continue
 		}
 		for _, path := range paths {
-			r := &route{End: a.end(m, Serves), edge: &edge{parent, path, around, m.site.chain}, methods: act.methods}
+			r := &route{End: a.end(m, Serves), edge: &edge{parent, m.lib.unanchored(path), around, m.site.chain}, methods: act.methods}
 			if method, rest, ok := strings.Cut(path.String(), " "); ok && method != "" && method == strings.ToUpper(method) && method[0] != '/' {
 				r.methods, r.prefix = []string{method}, template{{text: strings.TrimSpace(rest), isHole: false}}
 			}
@@ -69,7 +71,7 @@ func (a *analysis) route(m *match, isLast bool) *need {
 				r.Evidence += "; no call of " + needs.caller.Name + " was found, so a prefix may be missing"
 			}
 			r.Handler = a.handler(act.handler, inner)
-			a.routes = append(a.routes, r)
+			a.routes = append(a.routes, a.views(m.lib, r, inner)...)
 		}
 	}
 	return nil
@@ -202,7 +204,7 @@ func (a *analysis) compose() {
 	for _, r := range a.routes {
 		for _, w := range a.ways(r.edge, way{methods: r.methods}, nil) {
 			if w.methods == nil {
-				w.methods = []string{AnyMethod}
+				w.methods = []string{cmp.Or(r.to.lib.Method, AnyMethod)}
 			}
 			for _, method := range w.methods {
 				whole := []way{w}

@@ -114,7 +114,7 @@ func TestCutSources(t *testing.T) {
 		w := testkit.Open(t, root)
 		for part := 1; part < 12; part++ {
 			for _, f := range archive.Files {
-				if slices.Contains([]string{".go", ".ts", ".js", ".rs"}, filepath.Ext(f.Name)) {
+				if slices.Contains([]string{".go", ".ts", ".js", ".rs", ".py"}, filepath.Ext(f.Name)) {
 					testkit.Write(t, root, f.Name, string(f.Data[:len(f.Data)*part/12]))
 				}
 			}

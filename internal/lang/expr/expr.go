@@ -29,6 +29,9 @@ type File struct {
 	Exports map[string]*Expr
 	// Passed are the imports of which all names are exported too.
 	Passed []*Expr
+	// Locate, if set, returns the paths at which a module may be, or with a name the
+	// module of that name inside it. The first that exists counts.
+	Locate func(module, name string) []string
 	// Stores are the writes to members, by the member's name.
 	Stores map[string][]Store
 	// Annotated are the functions that have annotations.
@@ -89,6 +92,8 @@ type Expr struct {
 	Var    *Var
 	Func   *Func
 	Class  *Class
+	// Named is the object of a call's named arguments, in a language that has those.
+	Named *Expr
 	// Then is the call of which this is the receiver.
 	Then *Expr
 }
