@@ -18,14 +18,19 @@ import (
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
-// Declaration is the kind of a place at which a name is declared.
-const Declaration query.Kind = "declaration"
+// The kinds of places that are no sites.
+const (
+	Declaration query.Kind = "declaration"
+	ClosingTag  query.Kind = "closing"
+)
 
 // Plan is all that a change to a symbol's name or signature touches.
 type Plan struct {
 	// Family are the other symbols that must change with it: interface methods,
 	// their other implementations, overrides.
 	Family []lang.Symbol
+	// Alike could stand in for one of the family, or it for them, but nothing shows that they do.
+	Alike []lang.Symbol
 	// Bound are the members of dependencies that fix its name and signature.
 	Bound []lang.Symbol
 	// Places are the declarations and the sites that spell the name.
@@ -59,6 +64,14 @@ func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
 		}
 		known[other.ID] = true
 	}
+	ties := newTies(g)
+	relate := func(other, sub, super lang.Symbol) {
+		if known[other.ID] || ties.binds(sub, super) {
+			join(other)
+		} else if !sym.Kind.IsCode() || isCallable(g, super) {
+			p.Alike = append(p.Alike, other)
+		}
+	}
 	listed := map[place]bool{}
 	list := func(hit query.Hit) {
 		at := place{hit.File.Path, hit.Start}
@@ -86,8 +99,11 @@ func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
 			}
 		}
 		if !member.Kind.IsType() {
-			for _, relative := range slices.Concat(g.Supers(member), g.Subs(member)) {
-				join(relative)
+			for _, super := range g.Supers(member) {
+				relate(super, member, super)
+			}
+			for _, sub := range g.Subs(member) {
+				relate(sub, sub, member)
 			}
 		}
 		for _, hit := range g.Refs(member) {
@@ -113,7 +129,9 @@ func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
 			list(hit)
 		}
 	}
+	p.Places = append(p.Places, repeats(p.Places)...)
 	p.readShorthands(sym)
+	p.Alike = slices.DeleteFunc(lang.Distinct(p.Alike), func(other lang.Symbol) bool { return known[other.ID] })
 	for _, hit := range g.Callers(sym) {
 		if hit.Via.Decl != nil && hit.Via.Is(fact.Alias) {
 			list(hit)
@@ -121,6 +139,36 @@ func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
 	}
 	p.Family, p.Public = family[1:], slices.ContainsFunc(family, PublicIn(repo))
 	return p
+}
+
+// repeats returns the places at which the names of some sites are written again.
+func repeats(hits []query.Hit) []query.Hit {
+	var files lang.Groups[string, query.Hit]
+	for _, hit := range hits {
+		if hit.Kind != Declaration {
+			files.Add(hit.File.Path, hit)
+		}
+	}
+	var more []query.Hit
+	for _, path := range files.Keys {
+		first := files.Values[path][0]
+		repeater, ok := all.Named(first.File.Language).(lang.Repeater)
+		if !ok {
+			continue
+		}
+		var sites []*fact.Site
+		for _, hit := range files.Values[path] {
+			sites = append(sites, hit.Site)
+		}
+		for _, site := range repeater.Repeats(first.File, sites) {
+			hit := query.Hit{Use: lang.Use{Site: site, File: first.File}, Kind: ClosingTag, Of: first.Of, Depth: 1}
+			if site.State != fact.Resolved {
+				hit.Kind = query.Name
+			}
+			more = append(more, hit)
+		}
+	}
+	return more
 }
 
 // looseKeys returns the keys that may give a value to a member of an interface, in the files that can know it.

@@ -60,8 +60,20 @@ type Abbreviator interface {
 	Rewrites(sym Symbol, places []Use) []Rewrite
 }
 
-// LooseKeys is a language in which a literal can give a type's member a value with no site.
+// Repeater is a language in which a site's name may have to be written again, as in a closing tag.
+type Repeater interface {
+	// Repeats returns those further places for some sites of one name in a file.
+	Repeats(f *fact.File, sites []*fact.Site) []*fact.Site
+}
+
+// Structural is a language whose [Semantics] guess by likeness at what a member implements.
+type Structural interface {
+	// Stated returns the members that the source says that a member implements or overrides.
+	Stated(facts Facts, member Symbol) []Symbol
+}
+
+// LooseKeys is a language in which a type's member can be named with no site, as by a literal's key.
 type LooseKeys interface {
-	// Keys returns, as undecided sites, the places in a file that may do so for a member.
+	// Keys returns, as undecided sites, the places in a file that may name a member so.
 	Keys(f *fact.File, member Symbol) []Use
 }

@@ -19,7 +19,9 @@ type Plan struct {
 	Aliased []Site `json:"aliased"`
 	// Related must change with the symbol. Those of dependencies cannot.
 	Related []Symbol `json:"related"`
-	Public  bool     `json:"public"`
+	// Alike only have a structure that fits. Their places are not listed.
+	Alike  []Symbol `json:"alike"`
+	Public bool     `json:"public"`
 	Impact
 }
 
@@ -47,7 +49,7 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 	}
 	places := listPlaces(c, plan.Places, in, c.Args.Bool("brief"))
 	places.setApartShorthands(plan)
-	result := &Plan{Symbol: symbolOf(sym), Sites: []PlaceToEdit{}, Aliased: []Site{}, Related: []Symbol{}, Public: plan.Public}
+	result := &Plan{Symbol: symbolOf(sym), Sites: []PlaceToEdit{}, Aliased: []Site{}, Related: []Symbol{}, Alike: []Symbol{}, Public: plan.Public}
 	result.Envelope = envelopeOf(g, len(places.rows))
 	q.risk = plan.Risk(impact.CountCallers(q.affected), !untested, result.Complete)
 	result.fill(c, q)
@@ -58,6 +60,10 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 	for _, other := range slices.Concat(plan.Bound, plan.Family) {
 		result.Related, related = append(result.Related, symbolOf(other)), append(related, label(other))
 	}
+	var alike []string
+	for _, other := range plan.Alike {
+		result.Alike, alike = append(result.Alike, symbolOf(other)), append(alike, label(other))
+	}
 	aliased := listPlaces(c, plan.Aliased, in, false)
 	for _, row := range aliased.rows {
 		result.Aliased = append(result.Aliased, siteOf(row.Hit, sym))
@@ -66,6 +72,7 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 	out := &report{markdown: c.Args.String("format") == "markdown"}
 	out.add("risk", result.Risk.Reasons)
 	out.add(fmt.Sprintf("must change with it: %d", len(related)), related)
+	out.add(fmt.Sprintf("alike in structure only, and left out; change those that it is used as: %d", len(alike)), alike, []string{firstOf(alike, 3)})
 	out.add(fmt.Sprintf("under another name, to edit only for a new signature: %d", len(aliased.rows)), aliased.forms()...)
 	result.describe(out, q, "the name where no compiler reads it")
 

@@ -38,8 +38,8 @@ type Plan struct {
 
 // Outcome is what became of a plan.
 type Outcome struct {
-	// Unsure is set if it took the places that are listed by name only, too.
-	Unsure bool
+	// Unsure are the places, listed by name only, that it took too.
+	Unsure []Place
 	// Errors are the compiler's new ones. A plan with none has passed.
 	Errors []string
 }
@@ -103,11 +103,21 @@ func (t *trial) sift(ctx context.Context, chosen []int) error {
 	return nil
 }
 
-// retry records a plan's failure, unless its unsure places mend it.
+// retry records a plan's failure, unless it is mended by those of its unsure places that
+// the compiler points at. That is how a reader would sort them.
 func (t *trial) retry(ctx context.Context, n int, complaints []string) (err error) {
 	outcome := &t.outcomes[n]
-	if outcome.Errors = complaints; slices.ContainsFunc(t.plans[n].Places, Place.isUnsure) {
-		outcome.Unsure = true
+	for outcome.Errors = complaints; len(outcome.Errors) > 0 && err == nil; {
+		before := len(outcome.Unsure)
+		for _, p := range t.plans[n].Places {
+			at := regexp.MustCompile(fmt.Sprintf(`(^|[ /])%s[:(]%d[:,]`, regexp.QuoteMeta(p.Path), p.Line))
+			if p.isUnsure() && !slices.Contains(outcome.Unsure, p) && slices.ContainsFunc(outcome.Errors, at.MatchString) {
+				outcome.Unsure = append(outcome.Unsure, p)
+			}
+		}
+		if len(outcome.Unsure) == before {
+			break
+		}
 		outcome.Errors, err = t.newErrors(ctx, []int{n})
 	}
 	return err
@@ -155,7 +165,7 @@ func (t *trial) edits(chosen []int) map[string][]edit {
 		name, suffix := t.plans[n].Name, fmt.Sprintf("_zq%d", n)
 		texts := map[string]string{"": suffix, "key": suffix + ": " + name, "value": ": " + name + suffix}
 		for _, p := range t.plans[n].Places {
-			if !p.isUnsure() || t.outcomes[n].Unsure {
+			if !p.isUnsure() || slices.Contains(t.outcomes[n].Unsure, p) {
 				edits[p.Path] = append(edits[p.Path], edit{p.Line, p.EndColumn, texts[p.Shorthand]})
 			}
 		}

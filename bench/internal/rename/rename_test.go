@@ -26,16 +26,16 @@ func TestAMissedPlaceIsBlamedOnItsPlan(t *testing.T) {
 	outcomes, err := Try(t.Context(), r, "go build", []Plan{
 		{"whole", []Place{at(2, 11, "declaration"), at(5, 19, "direct")}},
 		{"short", []Place{at(3, 11, "declaration")}},
-		{"vague", []Place{at(4, 11, "declaration"), at(5, 37, "name")}},
+		{"vague", []Place{at(4, 11, "declaration"), at(5, 37, "name"), at(1, 10, "name")}},
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for n, want := range []struct {
 		errors int
-		unsure bool
-	}{{0, false}, {1, false}, {0, true}} {
-		if got := outcomes[n]; len(got.Errors) != want.errors || got.Unsure != want.unsure {
+		unsure int
+	}{{0, 0}, {1, 0}, {0, 1}} {
+		if got := outcomes[n]; len(got.Errors) != want.errors || len(got.Unsure) != want.unsure {
 			t.Errorf("plan %d: got %+v, want %+v", n, got, want)
 		}
 	}

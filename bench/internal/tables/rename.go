@@ -102,7 +102,7 @@ func strata(r *repo.Repo, t *truth.Truth) []stratum {
 
 // renameTable renames 30 functions in each repository's main language.
 func renameTable(ctx context.Context, b *Bench) (*Report, error) {
-	report := &Report{Header: []string{"repository", "language", "functions", "of which", "places", "compile", "of these, need the places by name only", "met"}}
+	report := &Report{Header: []string{"repository", "language", "functions", "of which", "places", "compile", "of these, need places listed by name", "met"}}
 	for _, s := range b.Subjects {
 		if err := b.addRename(ctx, report, s, s.Languages[0]); err != nil {
 			return report, err
@@ -141,11 +141,11 @@ func (b *Bench) addRename(ctx context.Context, report *Report, s *Subject, l *La
 	places, passed, unsure := 0, 0, 0
 	for n, outcome := range outcomes {
 		places += len(plans[n].Places)
-		for _, complaint := range outcome.Errors {
+		for _, complaint := range outcome.Errors[:min(len(outcome.Errors), 10)] {
 			report.Details = append(report.Details, plans[n].Name+"\t"+complaint)
 		}
 		if len(outcome.Errors) == 0 {
-			if passed++; outcome.Unsure {
+			if passed++; len(outcome.Unsure) > 0 {
 				unsure++
 			}
 		}

@@ -15,6 +15,8 @@ var (
 	_ lang.Abbreviator = (*language)(nil)
 	_ lang.LooseKeys   = (*language)(nil)
 	_ lang.Positional  = (*language)(nil)
+	_ lang.Repeater    = (*language)(nil)
+	_ lang.Structural  = (*language)(nil)
 )
 
 // Unnamed leaves the names that callers do see: a destructured parameter's keys,
@@ -59,6 +61,44 @@ func (*language) Rewrites(sym lang.Symbol, places []lang.Use) []lang.Rewrite {
 	return rewrites
 }
 
+// Stated has the members of a class's bases, and those that a literal's method is expected to be.
+func (*language) Stated(facts lang.Facts, member lang.Symbol) []lang.Symbol {
+	stated := lang.Bases(facts, member)
+	for _, expected := range slices.Clone(stated) {
+		stated = append(stated, lang.Overridden(facts, expected)...)
+	}
+	return append(stated, lang.Overridden(facts, member)...)
+}
+
+// Repeats finds closing tags. One goes with the last tag before it that is spelled the same.
+func (*language) Repeats(f *fact.File, sites []*fact.Site) []*fact.Site {
+	if !strings.Contains(f.Source, "</") {
+		return nil
+	}
+	var repeats []*fact.Site
+	opened := map[string]*fact.Site{}
+	for word := range occurrences(f, fact.NewSpan(0, len(f.Source)), sites[0].Name) {
+		start := word.Start
+		for start > 0 && (isWord(f.Source[start-1]) || f.Source[start-1] == '.') {
+			start--
+		}
+		tag := f.Source[start:word.End]
+		switch before := f.Source[:start]; {
+		case f.Strings.Contain(start):
+		case strings.HasSuffix(before, "</") && opened[tag] != nil:
+			repeat := *opened[tag]
+			repeat.Span = word
+			repeats = append(repeats, &repeat)
+		case strings.HasSuffix(before, "<"):
+			opened[tag] = nil
+			if i := slices.IndexFunc(sites, func(s *fact.Site) bool { return s.Span == word }); i >= 0 {
+				opened[tag] = sites[i]
+			}
+		}
+	}
+	return repeats
+}
+
 // scopeOf returns a span that holds all uses of the variable that a pattern binds.
 func scopeOf(pattern lang.Use) fact.Span {
 	if pattern.In == fact.TopLevel {
@@ -90,30 +130,42 @@ var (
 	attribute = regexp.MustCompile(`^=['"{]`)
 )
 
-// Keys finds the keys of object literals, and JSX attributes, by their spelling.
-// Only those that are methods have sites.
+// Keys finds by their spelling the keys of object literals, of which only methods have
+// sites, JSX attributes, and indexes such as T["name"].
 func (*language) Keys(f *fact.File, member lang.Symbol) []lang.Use {
 	var keys []lang.Use
 	for word := range occurrences(f, fact.NewSpan(0, len(f.Source)), member.Name) {
 		from, to := f.SitesIn(word)
 		d, rest := f.DeclaredAt(word.Start), f.Source[word.End:]
-		if f.Strings.Contain(word.Start) || from < to && !f.Sites[from].Is(extract.Shorthand) || d != nil && (d.Kind != fact.Field || d.Is(fact.Abstract)) ||
+		indexes := isIndex(f, word)
+		if f.Strings.Contain(word.Start) && !indexes || from < to && !f.Sites[from].Is(extract.Shorthand) || d != nil && (d.Kind != fact.Field || d.Is(fact.Abstract)) ||
 			member.Kind.IsCode() && plainData.MatchString(rest) {
 			continue
 		}
 		flags := fact.Member | extract.Contextual
 		switch next := byteAfter(f, word.End); {
-		case attribute.MatchString(rest) && strings.HasSuffix(f.Path, "x") && !strings.HasSuffix(f.Source[:word.Start], "-"):
+		case indexes, attribute.MatchString(rest) && strings.HasSuffix(f.Path, "x") && !strings.HasSuffix(f.Source[:word.Start], "-"):
 		case next != ':' && next != ',' && next != '}' || !startsMember(f, word.Start):
 			continue
 		case next != ':':
 			flags |= extract.Shorthand
 		}
 		site := &fact.Site{Span: word, Name: member.Name, Role: fact.RoleWrite, Flags: flags, In: f.Owner(word.Start)}
-		site.State, site.Why = fact.Undecided, "an object literal's key or a JSX attribute is not resolved; check whether it is of this type"
+		site.State, site.Why = fact.Undecided, "keys of literals, JSX attributes and indexes are not resolved; check whether each is of this type"
 		keys = append(keys, lang.Use{Site: site, File: f})
 	}
 	return keys
+}
+
+// isIndex reports whether a word is all of a string in brackets that follow a type or a value.
+func isIndex(f *fact.File, word fact.Span) bool {
+	for _, quote := range []string{"'", `"`} {
+		if before, ok := strings.CutSuffix(f.Source[:word.Start], "["+quote); ok && before != "" && strings.HasPrefix(f.Source[word.End:], quote+"]") {
+			last := before[len(before)-1]
+			return isWord(last) || last == '>' || last == ']' || last == ')'
+		}
+	}
+	return false
 }
 
 // startsMember reports whether an offset is at the start of an item in braces, other than JSX's or a placeholder's.
@@ -124,7 +176,7 @@ func startsMember(f *fact.File, offset int) bool {
 		if c <= ' ' || f.Comments.Contain(at) {
 			continue
 		}
-		if first && c != '{' && c != ',' {
+		if first && (c != '{' && c != ',' || f.Strings.Contain(at)) {
 			return false
 		}
 		switch first = false; {
@@ -134,7 +186,9 @@ func startsMember(f *fact.File, offset int) bool {
 		case depth > 0:
 			depth--
 		default:
-			return c == '{' && (at == 0 || !strings.HasSuffix(f.Path, "x") || f.Source[at-1] != '=' && f.Source[at-1] != '>')
+			before := f.Source[:at]
+			inJSX := strings.HasSuffix(f.Path, "x") && (strings.HasSuffix(before, "=") || strings.HasSuffix(before, ">"))
+			return c == '{' && !inJSX && !strings.HasSuffix(before, "$")
 		}
 	}
 	return false

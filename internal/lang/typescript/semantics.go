@@ -74,16 +74,11 @@ func isPassedOn(sym lang.Symbol) bool {
 	})
 }
 
-func (*language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
+func (l *language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 	m := newMatcher(facts)
 	if isMember(sym) {
 		doubtMixins(facts, sym)
-		// The bases of a literal's method are the members that it is expected to be.
-		supers := lang.Bases(facts, sym)
-		for _, expected := range slices.Clone(supers) {
-			supers = append(supers, lang.Overridden(facts, expected)...)
-		}
-		return slices.Concat(supers, lang.Overridden(facts, sym), m.satisfiedBy(sym), calledOnForeignBases(facts, sym))
+		return slices.Concat(l.Stated(facts, sym), m.satisfiedBy(sym), calledOnForeignBases(facts, sym))
 	}
 	supers := lang.Ancestors(facts, sym)
 	for _, member := range m.members(sym) {
