@@ -35,7 +35,7 @@ token in ` + mcpTokenVariable + `, which clients send as a bearer token.`,
 			defer projects.close()
 			options := mcpadapter.Options(version.String())
 			options.AskRoots, options.Connected = a.dir == "", projects.prepare
-			server := mcpserver.New(mcpadapter.Backend{Do: projects.do}, options)
+			server := mcpserver.New(mcpadapter.Backend{Do: projects.do, Extra: workspaceParams(a.dir)}, options)
 			if command.Flags().Changed("http") {
 				return a.serveMCP(command.Context(), server, projects, address)
 			}

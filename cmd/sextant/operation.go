@@ -39,6 +39,7 @@ func (a *app) addOperation(program *cobra.Command, op *tool.Op) {
 
 func (a *app) operationCommand(name string, op *tool.Op) *cobra.Command {
 	positional := slices.DeleteFunc(slices.Clone(op.Params), func(p tool.Param) bool { return !p.Positional })
+	var server remote
 	command := &cobra.Command{
 		Use: name, Short: op.Summary, Long: describe(op.Summary, positional), Example: examples(op.Examples...),
 		Hidden:            op.Hidden,
@@ -46,8 +47,15 @@ func (a *app) operationCommand(name string, op *tool.Op) *cobra.Command {
 		ValidArgsFunction: a.completePositional(positional),
 		RunE: func(command *cobra.Command, words []string) error {
 			args := arguments(op, command.Flags(), words)
-			if crosses, _ := command.Flags().GetBool(across.Argument); crosses { // false where there is no such flag
+			switch crosses, _ := command.Flags().GetBool(across.Argument); { // false where there is no such flag
+			case crosses && server.isGiven():
+				return tool.Usagef("--workspace asks the repositories on this machine, so it takes no server; give one of these")
+			case crosses:
 				args[across.Argument] = true
+			case op.Name == "pull":
+				return a.pull(command.Context(), &server, op, args)
+			case server.isGiven():
+				return a.askServer(command.Context(), &server, op, args)
 			}
 			return a.perform(command.Context(), op, args)
 		},
@@ -78,6 +86,7 @@ func (a *app) operationCommand(name string, op *tool.Op) *cobra.Command {
 	if slices.Contains(across.Operations, op.Name) {
 		command.Flags().Bool(across.Argument, false, "also ask the repositories that your settings list as the workspace")
 	}
+	server.addFlags(command, op)
 	return command
 }
 
@@ -132,6 +141,11 @@ func (a *app) perform(ctx context.Context, op *tool.Op, args tool.Args) error {
 	bar := newProgressBar(a.stderr)
 	response := answer(ctx, client, root, tool.Request{Op: op.Name, Args: args, JSON: a.json}, bar.update)
 	bar.clear()
+	return a.show(op, response)
+}
+
+// show prints a response, and takes its exit status.
+func (a *app) show(op *tool.Op, response tool.Response) error {
 	if response.Error != nil {
 		return response.Error
 	}

@@ -20,6 +20,8 @@ func answer(ctx context.Context, client *daemon.Client, root string, request too
 	if delete(request.Args, across.Argument); !crosses {
 		return client.Do(ctx, request, progress)
 	}
+	var others projects
+	defer others.close()
 	var mu sync.Mutex
 	report := func(p tool.Progress) {
 		mu.Lock()
@@ -28,12 +30,24 @@ func answer(ctx context.Context, client *daemon.Client, root string, request too
 			progress(p)
 		}
 	}
-	return across.Do(ctx, root, request, func(ctx context.Context, there string, request tool.Request) tool.Response {
+	group, err := across.Workspace(root, func(ctx context.Context, there string, request tool.Request) tool.Response {
 		if there == config.Canonical(root) {
 			return client.Do(ctx, request, report)
 		}
-		other := daemon.NewClient(there)
-		defer other.Close()
-		return other.Do(ctx, request, report)
+		return others.client(there).Do(ctx, request, report)
 	})
+	if err != nil {
+		return tool.Failure(err)
+	}
+	return group.Do(ctx, request)
+}
+
+// workspaceParams returns the argument that MCP tools gain if the user has a workspace.
+// Others are spared its tokens.
+func workspaceParams(dir string) []tool.Param {
+	root, _ := config.FindRoot(dir) // the list is the user's, whatever the root
+	if settings, err := config.Load(root); err != nil || len(settings.Workspace) == 0 {
+		return nil
+	}
+	return []tool.Param{{Name: across.Argument, Type: tool.Boolean, Help: "ask all the user's repositories"}}
 }

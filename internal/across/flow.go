@@ -5,62 +5,72 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/wire"
 )
 
-// linked answers flow and services: each repository lists its ends, and is then told the others'.
-func (g *group) linked(ctx context.Context) tool.Response {
-	request := g.request
-	request.Op, request.JSON, request.Args = "ends", true, tool.Args{"no-refresh": g.request.Args["no-refresh"]}
-	all := make([]tool.Ends, len(g.repositories))
-	for i, response := range g.each(ctx, request) {
-		r := g.repositories[i]
-		if response.Error != nil {
-			return tool.Failure(fmt.Errorf("in %s: %s", r.root, response.Error.Message))
+// ends returns the routes, requests and messages of some members, and what is in doubt about them.
+func (s *session) ends(ctx context.Context, members []*member) (ends []*wire.End, gaps []fact.Gap) {
+	lists := make([]tool.Ends, len(members))
+	s.each(members, func(i int, m *member) {
+		if m.Digest == nil || m.Unavailable != "" || m.Digest.readEnds(&lists[i]) != nil {
+			s.ask(ctx, m, tool.Request{Op: "ends", JSON: true}, &lists[i])
 		}
-		if err := json.Unmarshal([]byte(response.Output), &all[i]); err != nil {
-			return tool.Failure(fmt.Errorf("in %s: %w", r.root, err))
+	})
+	for i, list := range lists {
+		for _, e := range list.Ends {
+			e.Repository, ends = members[i].Name, append(ends, e)
 		}
-		all[i].Gaps = r.placed(all[i].Gaps)
-		for _, e := range all[i].Ends {
-			e.Repository = r.name
+		for _, gap := range list.Gaps {
+			gap.Repo = members[i].Name
+			gaps = append(gaps, gap)
 		}
 	}
-	if g.request.Op == "services" {
-		return g.ask(ctx, g.repositories[0].root, g.changed(g.request.JSON, tool.Args{"peers": peersOf(all, 0)}))
-	}
-	return g.flow(ctx, all)
+	return ends, gaps
 }
 
-// peersOf returns the ends and gaps of all repositories but one.
-func peersOf(all []tool.Ends, own int) string {
-	var peers tool.Ends
-	for i, list := range all {
-		if i != own {
-			peers.Ends, peers.Gaps = append(peers.Ends, list.Ends...), append(peers.Gaps, list.Gaps...)
-		}
-	}
-	data, _ := json.Marshal(peers) // it was JSON a moment ago
-	return string(data)
+// addressOf returns a text that names one end among those of all members.
+func addressOf(e *wire.End) string { return e.Handle() + "@" + e.Repository }
+
+func (s *session) holds(e *wire.End) bool {
+	return s.within(e.Repository, e.Path) || s.within(e.Repository, e.Handler.Path)
 }
 
-// flow starts in the first repository that knows the subject, and goes on wherever a link leads.
-func (g *group) flow(ctx context.Context, all []tool.Ends) tool.Response {
-	subject := g.request.Args.String("from")
-	var whole *tool.Flow
-	var failure *tool.Error
-	for i := 0; i < len(all) && whole == nil; i++ {
-		var err *tool.Error
-		if whole, err = g.flowIn(ctx, all, i, subject); err != nil && err.Code != tool.CodeUnknown {
-			return tool.Failure(err)
-		} else if failure == nil {
-			failure = err
-		}
+func (s *session) routes(ctx context.Context) (tool.Result, error) {
+	ends, gaps := s.ends(ctx, s.selected())
+	s.Gaps = append(s.Gaps, gaps...)
+	return s.Routes(slices.DeleteFunc(ends, func(e *wire.End) bool { return !s.holds(e) }))
+}
+
+func (s *session) services(ctx context.Context) (tool.Result, error) {
+	ends, gaps := s.ends(ctx, s.members)
+	s.Gaps = append(s.Gaps, gaps...)
+	return s.Services(ends, s.holds)
+}
+
+// flow starts in the member that has the subject, and goes on wherever a link leads.
+func (s *session) flow(ctx context.Context) (tool.Result, error) {
+	ends, gaps := s.ends(ctx, s.members)
+	s.Gaps = append(s.Gaps, gaps...)
+	starts, err := s.flowStarts(ctx, ends)
+	if err != nil {
+		return nil, err
 	}
-	if whole == nil {
-		return tool.Failure(failure)
+	whole := &tool.Flow{Clients: []*wire.End{}}
+	for _, start := range starts {
+		part, err := s.flowIn(ctx, start.member, start.from, ends)
+		if err != nil {
+			return nil, err
+		}
+		whole.Steps, whole.Omitted, whole.Cut = append(whole.Steps, part.Steps...), whole.Omitted+part.Omitted, whole.Cut || part.Cut
+		for _, client := range part.Clients {
+			if !slices.ContainsFunc(whole.Clients, func(e *wire.End) bool { return addressOf(e) == addressOf(client) }) {
+				whole.Clients = append(whole.Clients, client)
+			}
+		}
 	}
 	followed := map[string]bool{}
 	for i := 0; i < len(whole.Steps); i++ {
@@ -68,51 +78,87 @@ func (g *group) flow(ctx context.Context, all []tool.Ends) tool.Response {
 		if step.To == nil {
 			continue
 		}
-		key := step.To.Repository + " " + step.To.Handle()
-		if step.Again = step.Again || followed[key]; step.Again || !step.Elsewhere {
-			followed[key] = true
+		step.Again = step.Again || step.Elsewhere && followed[addressOf(step.To)]
+		if followed[addressOf(step.To)] = true; step.Again || !step.Elsewhere {
 			continue
 		}
-		followed[key] = true
-		there := slices.IndexFunc(g.repositories, func(r repository) bool { return r.name == step.To.Repository })
-		rest, err := g.flowIn(ctx, all, there, step.To.Handle())
-		if err != nil {
-			return tool.Failure(err)
+		there := s.named(step.To.Repository)
+		if rest, err := s.flowIn(ctx, there, step.To.Handle(), ends); err != nil {
+			s.giveUp(there, err)
+		} else {
+			whole.Continue(i, rest)
 		}
-		whole.Continue(i, rest)
 	}
-	exit := tool.ExitAnswered
-	if !whole.Complete && fmt.Sprint(g.request.Args["require-complete"]) == "true" {
-		exit = tool.ExitCheckFails
-	}
-	switch {
-	case g.request.JSON:
-		return encoded(whole, exit)
-	case fmt.Sprint(g.request.Args["mermaid"]) == "true":
-		return tool.Response{Output: whole.Draw(subject), Exit: exit}
-	}
-	return tool.Response{Output: whole.Render(subject), Exit: exit}
+	return s.Flow(whole)
 }
 
-// flowIn returns the part of a flow that one repository holds, with all its ends named by their repositories.
-func (g *group) flowIn(ctx context.Context, all []tool.Ends, i int, subject string) (*tool.Flow, *tool.Error) {
-	r := g.repositories[i]
-	response := g.ask(ctx, r.root, g.changed(true, tool.Args{"from": subject, "peers": peersOf(all, i), "mermaid": nil}))
-	if response.Error != nil {
-		return nil, response.Error
+// flowStart is a text that names, in one member, where a flow starts.
+type flowStart struct {
+	member *member
+	from   string
+}
+
+// flowStarts returns one start for a route or a symbol, and one for each member that consumes a topic.
+func (s *session) flowStarts(ctx context.Context, ends []*wire.End) ([]flowStart, error) {
+	text, members := s.addressed(s.Args.String("from"))
+	entries := wire.Named(slices.DeleteFunc(slices.Clone(ends), func(e *wire.End) bool {
+		return e.Kind != wire.Serves && e.Kind != wire.Subscribes || !s.holds(e) || len(members) == 1 && e.Repository != members[0].Name
+	}), text)
+	var starts []flowStart
+	var addresses []string
+	for _, e := range entries {
+		starts, addresses = append(starts, flowStart{s.named(e.Repository), text}), append(addresses, addressOf(e))
 	}
+	switch {
+	case len(entries) > 1 && entries[0].Kind == wire.Serves:
+		message := fmt.Sprintf("%q fits %d routes; give one of these:", text, len(entries))
+		return nil, &tool.Error{Code: tool.CodeAmbiguous, Message: message, Candidates: addresses[:min(len(addresses), mostCandidates)]}
+	case len(entries) == 1:
+		return []flowStart{{starts[0].member, entries[0].Handle()}}, nil
+	case len(entries) > 1:
+		return slices.Compact(starts), nil
+	case strings.HasPrefix(text, "/") || strings.Contains(text, " /") || strings.Contains(text, "://"):
+		return nil, s.notFound(&tool.Error{Code: tool.CodeUnknown, Message: fmt.Sprintf("no route of any repository fits %q; `routes` lists them", text)})
+	}
+	subject, err := s.lookUp(ctx, s.Args.String("from"))
+	if err != nil {
+		return nil, err
+	}
+	if subject.Repo == "" {
+		return nil, tool.Usagef("%s is a dependency's, whose code is not indexed", subject.ID)
+	}
+	return []flowStart{{s.named(subject.Repo), string(subject.ID)}}, nil
+}
+
+// flowIn returns the part of a flow that one member holds, with its repository named on every step and end.
+func (s *session) flowIn(ctx context.Context, m *member, from string, ends []*wire.End) (*tool.Flow, *tool.Error) {
+	peers, _ := json.Marshal(tool.Ends{Ends: slices.DeleteFunc(slices.Clone(ends), func(e *wire.End) bool { return e.Repository == m.Name })}) // they were JSON a moment ago
+	request := s.passedOn(tool.Args{"from": from, "peers": string(peers)})
 	flow := &tool.Flow{}
-	if err := json.Unmarshal([]byte(response.Output), flow); err != nil {
-		return nil, tool.Failure(err).Error
+	// The budget drops the lesser calls. What is left is taken whole, since any step may lead on.
+	for isFirst := true; isFirst || flow.Next != ""; isFirst = false {
+		before := flow.Steps
+		request.Args["cursor"], flow = flow.Next, &tool.Flow{}
+		if err := s.try(ctx, m, request, flow); err != nil {
+			return nil, err
+		}
+		flow.Steps = append(before, flow.Steps...)
 	}
-	// A cursor is for one repository, so what it would lead to counts as left out.
-	flow.Omitted, flow.Next = flow.Total-len(flow.Steps), ""
-	ends := slices.Clone(flow.Clients)
-	for _, s := range flow.Steps {
-		ends = append(ends, s.From, s.To)
+	s.doubt(m, flow.Gaps...)
+	own := slices.Clone(flow.Clients)
+	for i := range flow.Steps {
+		step := &flow.Steps[i]
+		if own, step.Repo = append(own, step.From, step.To), m.Name; step.Elsewhere {
+			step.Repo = step.To.Repository
+		}
+		for _, loose := range step.Unmatched {
+			own = append(own, loose.End)
+		}
 	}
-	for _, e := range slices.DeleteFunc(ends, func(e *wire.End) bool { return e == nil || e.Repository != "" }) {
-		e.Repository = r.name
+	for _, e := range own {
+		if e != nil && e.Repository == "" {
+			e.Repository = m.Name
+		}
 	}
 	return flow, nil
 }

@@ -38,6 +38,8 @@ type Settings struct {
 	Libraries []Library `toml:"libraries"`
 	// Workspace lists the folders of repositories that can be asked as one.
 	Workspace []string `toml:"workspace" from:"user"`
+	// Server is the address of the team server, which is sent the user's token.
+	Server string `toml:"server" from:"user"`
 
 	// Warnings names what was ignored in the files, and why.
 	Warnings []string `toml:"-"`

@@ -18,7 +18,7 @@ import (
 // TokenVariable is the environment variable that holds a server's token.
 const TokenVariable = "SEXTANT_TOKEN"
 
-// Client sends uploads to one server. No error of it holds the token.
+// Client sends uploads and queries to one server. No error of it holds the token.
 type Client struct {
 	base  *url.URL
 	token string
@@ -52,9 +52,15 @@ type exchange struct {
 	scheme string
 	// result, if set, takes the reply's JSON.
 	result any
+	// scope is what the token must allow, attempts bounds the tries and largest the
+	// reply. Each has a default, which suits uploads.
+	scope    string
+	attempts int
+	largest  int64
 
 	status      int
 	replyHeader http.Header
+	reply       []byte
 }
 
 const (
@@ -70,11 +76,9 @@ func (c *Client) do(ctx context.Context, x *exchange) error {
 		if err == nil {
 			return nil
 		}
-		if c.token != "" {
-			err = errors.New(strings.ReplaceAll(err.Error(), c.token, "[token]")) // a server may echo it
-		}
+		err = errors.New(c.redacted(err.Error()))
 		passing := x.status == 0 || x.status >= 500 || x.status == http.StatusTooManyRequests || x.status == http.StatusRequestTimeout
-		if !passing || attempt == attempts || ctx.Err() != nil {
+		if !passing || attempt == cmp.Or(x.attempts, attempts) || ctx.Err() != nil {
 			return err
 		}
 		wait := pause
@@ -86,6 +90,14 @@ func (c *Client) do(ctx context.Context, x *exchange) error {
 			return err
 		}
 	}
+}
+
+// redacted takes the token out of a text, since a server may echo it.
+func (c *Client) redacted(text string) string {
+	if c.token == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, c.token, "[token]")
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
@@ -118,16 +130,19 @@ func (c *Client) try(ctx context.Context, x *exchange) error {
 		return fmt.Errorf("cannot reach %s: %w", c.base, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer func() { _ = response.Body.Close() }()
-	reply, err := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	largest := cmp.Or(x.largest, 1<<20)
+	reply, err := io.ReadAll(io.LimitReader(response.Body, largest+1))
 	if err != nil {
 		return fmt.Errorf("reading the reply of %s: %w", c.base, err)
 	}
-	x.status, x.replyHeader = response.StatusCode, response.Header
+	x.status, x.replyHeader, x.reply = response.StatusCode, response.Header, reply
 	switch {
 	case x.status == http.StatusUnauthorized || x.status == http.StatusForbidden:
-		return fmt.Errorf("%s answered %s%s; set %s to a token that may upload", c.base, response.Status, explanation(reply), TokenVariable)
+		return fmt.Errorf("%s answered %s%s; set %s to a token that may %s", c.base, response.Status, explanation(reply), TokenVariable, cmp.Or(x.scope, "upload"))
 	case x.status/100 != 2:
 		return fmt.Errorf("%s answered %s%s", c.base, response.Status, explanation(reply))
+	case x.largest > 0 && int64(len(reply)) > largest:
+		return fmt.Errorf("the reply of %s is larger than %d MiB; ask for less", c.base, largest>>20)
 	case x.result != nil && json.Unmarshal(reply, x.result) != nil:
 		return fmt.Errorf("%s did not answer as a Sextant or Sourcegraph server does; check the address", c.base)
 	}

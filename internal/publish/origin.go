@@ -62,6 +62,14 @@ func FindOrigin(ctx context.Context, root string, getenv func(string) string) Or
 	return o
 }
 
+// History returns a checkout's commit and those before it, newest first, as far back as
+// an index is worth starting from. It is empty outside git.
+func History(ctx context.Context, root string) []string {
+	const most = 1000
+	out, _ := worktree.GitCommand(ctx, root, "rev-list", "--date-order", "-n", strconv.Itoa(most), "HEAD", "--").Output()
+	return strings.Fields(string(out))
+}
+
 // RepositoryName returns the host and path of a git remote, without credentials.
 func RepositoryName(remote string) string {
 	if u, err := url.Parse(remote); err == nil && u.Host != "" {

@@ -7,6 +7,7 @@ func Ops() []*Op {
 		searchOp, grepOp, mapOp, routesOp, servicesOp, depsOp, reviewOp, impactOp,
 		statusOp, checkOp, indexOp, pullOp, exportCallsOp, exportFactsOp,
 		setupOp, doctorOp, verifyOp, namesOp, endsOp, editedOp, sourceOp, revisionOp,
+		inquireOp, manifestsOp, evidenceOp, reachOp,
 	}
 }
 

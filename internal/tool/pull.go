@@ -15,7 +15,7 @@ import (
 
 var pullOp = &Op{
 	Name: "pull", Summary: "Start from the index that CI made, and resolve only what differs", Local: true,
-	Examples: []string{"pull --from main.bundle", "pull --from https://ci.example.com/artifacts/main.bundle"},
+	Examples: []string{"pull --server https://sextant.example.com", "pull --from main.bundle", "pull --from https://ci.example.com/artifacts/main.bundle"},
 	Params: []Param{
 		{Name: "from", Type: Strings, File: true, Help: "a bundle's file or URL; repeat it for the parts of one commit"},
 		{Name: "require-complete", Type: Boolean, Help: "exit 1 if any gap is left"},

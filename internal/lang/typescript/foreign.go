@@ -1,6 +1,8 @@
 package typescript
 
 import (
+	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -29,12 +31,31 @@ func (l *layout) Foreign(file, source string) *fact.File {
 func (l *layout) foreignContainer(file string) string {
 	const modules = "/node_modules/"
 	if i := strings.LastIndex(file, modules); i >= 0 {
-		return dependencyContainer(project.SplitSpecifier(file[i+len(modules):]))
+		pkg, rest := project.SplitSpecifier(file[i+len(modules):])
+		return dependencyContainer(cmp.Or(l.packageName(file[:i+len(modules)]+pkg), pkg), rest)
 	}
 	if relative, ok := l.relative(file); ok {
 		return l.set.Container(relative)
 	}
+	// A linked dependency is found where it really is.
+	for dir := path.Dir(file); dir != path.Dir(dir); dir = path.Dir(dir) {
+		if name := l.packageName(dir); name != "" {
+			return name + file[len(dir):]
+		}
+	}
 	return path.Base(file)
+}
+
+// packageName returns the name that a folder outside the tree gives itself, which
+// is not the folder's if it was installed under an alias.
+func (l *layout) packageName(dir string) string {
+	name, known := l.packageNames.Load(dir)
+	if !known {
+		text, _ := os.ReadFile(path.Join(dir, packageJSON)) // most folders have none
+		name = (*language).Package(nil, text).Name
+		l.packageNames.Store(dir, name)
+	}
+	return name.(string)
 }
 
 func dependencyContainer(pkg, file string) string {

@@ -34,7 +34,7 @@ type language struct {
 func New() lang.Language { return &language{} }
 
 func (*language) Name() string { return extract.Language }
-func (*language) Version() int { return 2 }
+func (*language) Version() int { return 3 }
 
 func (*language) Claims(file string) lang.Claim {
 	switch {
@@ -60,6 +60,8 @@ type layout struct {
 	unseen map[string][]string
 	// chosen caches each source's workspace, by the file's path and hash.
 	chosen sync.Map
+	// packageNames caches the names of dependencies, by their absolute folders.
+	packageNames sync.Map
 }
 
 // Programs implements [checker.Layout].
