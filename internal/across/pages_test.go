@@ -72,7 +72,7 @@ func TestPagesAddUpToTheWholeWithinTheBudget(t *testing.T) {
 		{"refs", tool.Args{"symbol": "Round", "brief": true}, 100, 200},
 		{"grep", tool.Args{"pattern": "Round"}, 101, 150},
 		{"search", tool.Args{"query": "charge"}, 100, 200},
-		{"deps", tool.Args{}, 4, 90},
+		{"deps", tool.Args{}, 4, 100},
 	} {
 		args := maps.Clone(c.args)
 		args["all"] = true

@@ -51,7 +51,7 @@ func (j *Joined) Deps(offers []Offer, dependencies []RepoDependency) (Result, er
 		len(offers), count(len(result.Cycles), "cycle"), result.verdict(), result.gapLines())
 	markOf := func(i int) mark {
 		d := dependencies[i]
-		return mark{key: strings.Join([]string{d.Repo, d.Provider, d.Name, d.Manifest, d.Kind}, "\x00")}
+		return mark{key: fmt.Sprintf("%06x", i), anchor: fmt.Sprint(d.Repo, d.Provider, d.Name, d.Manifest, d.Kind)}
 	}
 	p, err := paginate(j.Call, len(dependencies), markOf, func(p page) string {
 		var b strings.Builder
