@@ -20,7 +20,7 @@ func PeakMemory(cmd *exec.Cmd) (Memory, error) {
 	_, err := Watched(cmd, func(pid int) {
 		go func() {
 			for {
-				now, err := memoryOf(pid)
+				now, err := MemoryOf(pid)
 				peak = Memory{max(peak.Own, now.Own), max(peak.Descendants, now.Descendants)}
 				select {
 				case <-done:
@@ -39,7 +39,8 @@ func PeakMemory(cmd *exec.Cmd) (Memory, error) {
 	return peak, err
 }
 
-func memoryOf(root int) (Memory, error) {
+// MemoryOf returns the resident size of a process and its descendants now.
+func MemoryOf(root int) (Memory, error) {
 	out, err := Output(exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "rss="))
 	children, size := map[int][]int{}, map[int]float64{}
 	for line := range strings.Lines(string(out)) {
