@@ -71,6 +71,8 @@ type Config struct {
 	Loading func(method string, params json.RawMessage, s *State)
 	// StartsBusy makes the state begin as busy, until Loading says otherwise.
 	StartsBusy bool
+	// StartsSlowly gives the handshake the whole Timeout, for a server that loads a virtual machine first.
+	StartsSlowly bool
 	// Timeout is the silence, while something waits on the server, after which
 	// it counts as hung and is killed. One that talks but settles nothing is
 	// given ten times as long.
@@ -137,8 +139,12 @@ func Start(ctx context.Context, config Config) (*Client, error) {
 	c.conn = jsonrpc2.NewConn(jsonrpc2.NewStream(c.process.pipes))
 	c.conn.Go(context.Background(), c.handle)
 	go c.supervise()
-	mute := time.AfterFunc(handshakeTimeout, func() {
-		c.abort(fmt.Errorf("%w (no handshake in %v)", ErrHung, handshakeTimeout))
+	patience := handshakeTimeout
+	if config.StartsSlowly {
+		patience = config.Timeout
+	}
+	mute := time.AfterFunc(patience, func() {
+		c.abort(fmt.Errorf("%w (no handshake in %v)", ErrHung, patience))
 	})
 	defer mute.Stop()
 	if err := c.initialize(ctx); err != nil {

@@ -58,6 +58,8 @@ type Server struct {
 	// it. Any other server is shown changed files by opening them, and is
 	// restarted when a file goes.
 	FollowsDisk bool
+	// OpensWhenIdle is set for a server that misplaces a file opened while it loads.
+	OpensWhenIdle bool
 	// Misses, if set, is shown each source that changed, and reports whether the
 	// server would overlook some of the change, and so must be restarted.
 	Misses func(changed *fact.File) bool
@@ -119,7 +121,7 @@ type Landing struct {
 	Span fact.Span
 	// Path is the absolute path that a server named.
 	Path string
-	// Symbol is the SCIP symbol; empty from a server.
+	// Symbol is the SCIP symbol. From a server it is empty, unless a [Channel] has a name to give.
 	Symbol string
 }
 

@@ -101,6 +101,11 @@ func (s *server) show(ctx context.Context, view View, files []*fact.File) (lspcl
 	if s.spec.Channel != nil {
 		return s.client.Ready(ctx)
 	}
+	if s.spec.OpensWhenIdle {
+		if state, err := s.client.Ready(ctx); err != nil {
+			return state, err
+		}
+	}
 	for _, f := range files {
 		if err := s.openFile(ctx, view, f); err != nil {
 			return lspclient.State{}, err

@@ -11,11 +11,16 @@ import (
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
-// Scope is the kind of a [Declaration] that is only a part of the IDs inside it.
-const Scope fact.Kind = "scope"
+// The kinds of a [Declaration] that never becomes a fact.
+const (
+	// Scope is only a part of the IDs inside it.
+	Scope fact.Kind = "scope"
+	// Parameter is only a local.
+	Parameter fact.Kind = "parameter"
+)
 
 var declarationKinds = KindsOf(`function method constructor macro test type struct class enum interface trait impl
-	field variant constant variable module scope`)
+	field variant constant variable module scope parameter`)
 
 // Declaration is a declaration on its way to be a fact.
 type Declaration struct {
@@ -69,6 +74,16 @@ func (x *extractor) declare(kind fact.Kind, node, name syntax.Node) {
 		d.Qualifier = strings.FieldsFunc(x.f.Source[name.Start():d.NameSpan.Start], isSeparator)
 	}
 	if x.Shape != nil && !x.Shape(d) || d.Name == "" && d.Kind != Scope || d.NameNode.Valid() && !x.claim(d.NameNode, 0) {
+		return
+	}
+	if d.Kind == Parameter {
+		around := d.Node.Parent()
+		for around.Valid() && !x.Scopes[around.Kind()] && !x.Prototype[around.Kind()] {
+			around = around.Parent()
+		}
+		if x.Scopes[d.Node.Kind()] || x.Scopes[around.Kind()] {
+			x.bind(d.NameNode)
+		}
 		return
 	}
 	d.Span = d.Node.Span()

@@ -9,6 +9,7 @@
 //	@scope                like a declaration, but only a part of the IDs inside it
 //	@package              the container of the declarations that follow
 //	@local                a name that is bound up to the end of the scope around it
+//	@parameter            the same, where Shape must find the @name in a declarator
 //	@ignore               a name that is no use of anything
 //	@call, @value, @typename, @write, @extends, @implements
 //	                      a site with that role, whatever its kind of node
@@ -35,6 +36,8 @@ type Dialect struct {
 	Separator string
 	// Names are the kinds of nodes that are names, and Scopes those that bound a local.
 	Names, Scopes Kinds
+	// Prototype holds the kinds of nodes whose parameters are bound nowhere.
+	Prototype Kinds
 	// MethodsApart is set where a local variable never hides what is called.
 	MethodsApart bool
 	// BareCalls is set where a name with no arguments can be a call.
