@@ -56,6 +56,9 @@ func command() *cobra.Command {
 					return fmt.Errorf("there is no table %q: choose among %s", name, strings.Join(all, ", "))
 				}
 			}
+			if profiles := slices.Contains(chosen, "profile"); profiles != (o.Tests != "") || profiles && len(chosen) > 1 {
+				return errors.New("give --tests and --tables=profile together, and no other table")
+			}
 			if err := validate(&o, dirs); err != nil {
 				return err
 			}
@@ -77,10 +80,11 @@ func command() *cobra.Command {
 	flags.BoolVar(&o.Misses, "misses", false, "list every disagreement with its source line")
 	flags.StringSliceVar(&o.Via, "via", []string{"lsp", "auto"}, "accuracy: the routes to index by")
 	flags.StringVar(&o.Calls, "calls", "", "accuracy: score this output of 'export calls' and run no index")
-	flags.IntVar(&o.Sample, "sample", 0, "completeness: ask about this many functions (default: all); mutation: probe so many (30)")
-	flags.Uint64Var(&o.Seed, "seed", 1, "completeness, rename, mutation: the seed of the sample")
+	flags.IntVar(&o.Sample, "sample", 0, "completeness, profile: ask about this many functions (default: all); mutation: probe so many (30)")
+	flags.Uint64Var(&o.Seed, "seed", 1, "completeness, rename, mutation, profile: the seed of the sample")
 	flags.StringVar(&o.Compile, "compile", "", "rename: the shell line that type-checks the repository")
 	flags.BoolVar(&o.Probes, "probes", false, "mutation: count the tests that run a function, which is quicker than making it fail")
+	flags.StringVar(&o.Tests, "tests", "", "profile: the shell line that runs the Python tests")
 	flags.StringSliceVar(&o.Symbols, "symbol", nil, "speed, references: FILE:NAME to ask about (default: the tenth most called function)")
 	flags.IntVar(&o.Runs, "runs", 3, "speed: the runs that a median is taken of")
 	flags.StringSliceVar(&o.Rows, "rows", nil, "speed: "+tables.SpeedRowsHelp())

@@ -106,6 +106,7 @@ type Answer struct {
 	}
 	Total    int
 	Complete bool
+	Implicit string
 	Gaps     []struct{ Path, Reason string }
 }
 

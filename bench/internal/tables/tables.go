@@ -35,6 +35,7 @@ var All = []Table{
 	{"search", "The right declaration for a question", false, searchTable},
 	{"tokens", "Tokens for a question", false, tokensTable},
 	{"routes", "Routes against a list of them", false, routesTable},
+	{"profile", "Python's calls against a profiler", false, profileTable},
 }
 
 // Options are the choices of the command line.
@@ -70,6 +71,8 @@ type Options struct {
 	Compile string
 	// Probes has the mutation table count the tests that run a function, and make none fail.
 	Probes bool
+	// Tests is the shell line that runs the Python tests to profile.
+	Tests string
 	// Questions is the folder with a file of questions for each repository.
 	Questions string
 	// Resolved has the questions asked of a whole index, not of syntax alone.
@@ -123,7 +126,10 @@ func (b *Bench) add(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	languages, err := languagesOf(r, b.Languages)
+	var languages []*Language
+	if b.Tests == "" { // a profile takes the place of a compiler
+		languages, err = languagesOf(r, b.Languages)
+	}
 	b.Subjects = append(b.Subjects, &Subject{Repo: r, Languages: languages})
 	return err
 }

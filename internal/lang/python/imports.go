@@ -114,7 +114,7 @@ func (r *reading) offered(user *fact.File, stem, name string) (m meant) {
 	for _, source := range slices.Compact([]string{strings.TrimSuffix(file, "i"), file}) { // with a stub, its source too
 		if f := r.in.File(source); f != nil {
 			m.add(r.topLevel(f, name))
-			starred = starred || len(r.namespace(f).imports[extract.Star]) > 0
+			starred = starred || r.mayStar(f, name, map[string]bool{})
 		}
 	}
 	// A submodule counts only for a file that is resolved again when it goes.
@@ -123,6 +123,17 @@ func (r *reading) offered(user *fact.File, stem, name string) (m meant) {
 		return meant{modules: []string{inner}}
 	}
 	return m
+}
+
+// mayStar reports whether one of a file's imports of all names may bring a given one.
+func (r *reading) mayStar(f *fact.File, name string, seen map[string]bool) bool {
+	seen[f.Path] = true
+	return slices.ContainsFunc(r.namespace(f).imports[extract.Star], func(i int) bool {
+		stem, _ := r.set.Find(f.Path, extract.BindingOf(&f.Sites[i]).Origins[0].Module)
+		from := r.in.File(r.set.File(stem))
+		return from == nil || !seen[from.Path] && (len(r.namespace(from).imports[name]) > 0 ||
+			r.declaration(from, fact.NewID(extract.Language, from.Place.Container, name)) != nil || r.mayStar(from, name, seen))
+	})
 }
 
 // topLevel returns what a file declares or imports under a name.
