@@ -18,6 +18,8 @@ type Stage struct {
 	Link *wire.Link
 	// Dispatched is set where it is one of several implementations of what is called.
 	Dispatched bool
+	// IsMiddleware is set where it runs before the handler above it.
+	IsMiddleware bool
 	// Again is set for an end that the flow has been through already.
 	Again bool
 	// Effects are its own on databases and processes.
@@ -43,11 +45,12 @@ type Follower struct {
 	reader  *effects.Reader
 	leaving map[string][]wire.Link
 	entered map[*wire.End]bool
+	passed  map[wire.Code]bool
 }
 
 // NewFollower returns a follower that reads helpers up to some calls deep in each service.
 func (g *Graph) NewFollower(links []wire.Link, depth int) *Follower {
-	f := &Follower{g: g, depth: depth, reader: effects.NewReader(g, all.Named), leaving: map[string][]wire.Link{}, entered: map[*wire.End]bool{}}
+	f := &Follower{g: g, depth: depth, reader: effects.NewReader(g, all.Named), leaving: map[string][]wire.Link{}, entered: map[*wire.End]bool{}, passed: map[wire.Code]bool{}}
 	for _, link := range links {
 		if link.From.Repository == "" {
 			f.leaving[link.From.Path] = append(f.leaving[link.From.Path], link)
@@ -60,10 +63,32 @@ func (g *Graph) NewFollower(links []wire.Link, depth int) *Follower {
 func (f *Follower) Enter(end *wire.End) *Stage {
 	stage := &Stage{Code: end.Handler, Again: f.entered[end]}
 	if f.entered[end] = true; !stage.Again && end.Repository == "" {
+		before := f.middleware(end)
 		stage = f.From(end.Handler)
+		stage.Next = append(before, stage.Next...)
 	}
 	stage.End = end
 	return stage
+}
+
+// middlewareDepth is how many calls are followed from middleware, of which a route may have much.
+const middlewareDepth = 3
+
+// middleware returns those of an end's that reach a database, a process or another service. Each is read once.
+func (f *Follower) middleware(end *wire.End) []*Stage {
+	var stages []*Stage
+	for _, code := range end.Middleware {
+		if code.Path == "" || f.passed[code] {
+			continue
+		}
+		f.passed[code] = true
+		s := f.explore(code, min(f.depth, middlewareDepth))
+		// It starts below a handler's own calls, so that it counts only for what it leads to.
+		if rank(s, 2); s.Rank != unranked {
+			s.IsMiddleware, stages = true, append(stages, s)
+		}
+	}
+	return stages
 }
 
 // unranked is the rank of a stage that does not matter.
@@ -71,6 +96,14 @@ const unranked = 1 << 20
 
 // From returns what follows from a function. Each helper stands where it is first reached.
 func (f *Follower) From(code wire.Code) *Stage {
+	root := f.explore(code, f.depth)
+	rank(root, 0)
+	root.Rank = 0
+	return root
+}
+
+// explore returns all that a function calls, up to a depth.
+func (f *Follower) explore(code wire.Code, deepest int) *Stage {
 	root := &Stage{Code: code}
 	seen := map[fact.ID]bool{code.ID: !code.Inline}
 	level := []*Stage{root}
@@ -80,7 +113,7 @@ func (f *Follower) From(code wire.Code) *Stage {
 			for _, callee := range f.read(stage, depth) {
 				switch {
 				case seen[callee.ID]:
-				case depth == f.depth || len(seen) > mostHelpers:
+				case depth == deepest || len(seen) > mostHelpers:
 					f.Cut = true
 				default:
 					seen[callee.ID], stage.Next, next = true, append(stage.Next, callee), append(next, callee)
@@ -89,8 +122,6 @@ func (f *Follower) From(code wire.Code) *Stage {
 		}
 		level = next
 	}
-	rank(root, 0)
-	root.Rank = 0
 	return root
 }
 

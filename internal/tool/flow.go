@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/mermaid"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/wire"
+	"github.com/sextant-nav/sextant/internal/wire/effects"
 	"github.com/sextant-nav/sextant/internal/words"
 )
 
@@ -29,7 +29,7 @@ type Flow struct {
 // FlowStep is one function on a request's way. Its parent is the last step before it that is less deep.
 type FlowStep struct {
 	Depth int `json:"depth"`
-	// Edge is how it is reached: route, call, http, grpc or message. Only a call is the compiler's word.
+	// Edge is how it is reached: route, middleware, call, http, grpc or message. Only a call is the compiler's word.
 	Edge   string    `json:"edge"`
 	Symbol wire.Code `json:"symbol"`
 	// Repo is set where several repositories are asked as one.
@@ -105,7 +105,7 @@ func followFlow(c *Call, g *query.Graph, depth int) (Result, error) {
 		}
 	}
 	result.Cut, result.Envelope = follower.Cut, envelopeOf(g, 0)
-	result.fit(roots, depth, func() bool { return c.budget() == 0 || Tokens(result.Render(c.Args.String("from"))) <= c.budget() })
+	result.fit(roots, func() bool { return c.budget() == 0 || Tokens(result.Render(c.Args.String("from"))) <= c.budget() })
 	if c.Args.Bool("mermaid") {
 		subjects, edges := result.chart()
 		result.text = c.draw(result.head(c.Args.String("from")), subjects, edges)
@@ -123,15 +123,13 @@ func followFlow(c *Call, g *query.Graph, depth int) (Result, error) {
 
 // fit sets the steps: all, or as many as fit. Those that matter least go first and,
 // of those that matter alike, the last.
-func (f *Flow) fit(roots []*query.Stage, depth int, fits func() bool) {
+func (f *Flow) fit(roots []*query.Stage, fits func() bool) {
 	var order []*query.Stage
 	var visit func([]*query.Stage)
 	visit = func(stages []*query.Stage) {
 		for _, s := range stages {
-			if s.Rank <= depth {
-				order = append(order, s)
-				visit(s.Next)
-			}
+			order = append(order, s)
+			visit(s.Next)
 		}
 	}
 	visit(roots)
@@ -209,6 +207,9 @@ func flowSteps(stages []*query.Stage, depth int, kept map[*query.Stage]bool) []F
 			continue
 		}
 		step := FlowStep{Depth: depth, Edge: "call", Symbol: s.Code, To: s.End, Dispatched: s.Dispatched, Again: s.Again}
+		if s.IsMiddleware {
+			step.Edge = "middleware"
+		}
 		if s.End != nil {
 			step.Edge, step.Evidence, step.Elsewhere = edgeName(s.End), s.End.Evidence, s.End.Repository != ""
 			if s.Link != nil {
@@ -218,7 +219,11 @@ func flowSteps(stages []*query.Stage, depth int, kept map[*query.Stage]bool) []F
 			}
 		}
 		for _, e := range s.Effects {
-			step.Effects = append(step.Effects, FlowEffect{string(e.Kind), shorten(cmp.Or(e.Detail, e.Of.Display()), 160), e.File.Lines().Line(e.Start)})
+			detail := e.Detail
+			if detail == "" || e.Kind == effects.DB && !effects.IsSQL(detail) {
+				detail = strings.TrimSpace(e.Of.Display() + " " + detail) // a builder's texts say little without its call
+			}
+			step.Effects = append(step.Effects, FlowEffect{string(e.Kind), shorten(detail, 160), e.File.Lines().Line(e.Start)})
 		}
 		for _, link := range s.Unmatched {
 			step.Unmatched = append(step.Unmatched, Loose{link.From, link.Why})
@@ -285,6 +290,8 @@ func (f *Flow) Render(subject string) string {
 func (s *FlowStep) line() string {
 	line := codeLabel(s.Symbol, "")
 	switch {
+	case s.Edge == "middleware":
+		line = "in middleware " + line
 	case s.From != nil:
 		line = fmt.Sprintf("⇢ %s (:%d; %s) [%s] %s", s.From, s.From.Line, s.Evidence, serviceOf(s.To), line)
 	case s.To != nil:

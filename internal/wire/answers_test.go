@@ -39,7 +39,11 @@ import "net/http"
 
 func stock(_ http.ResponseWriter, r *http.Request) { (&Queries{}).Count((&Queries{}).GetName()) }
 
-func main() { http.HandleFunc("GET /status", stock) }
+func main() { http.HandleFunc("GET /status", auth(stock)) }
+
+func auth(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { http.Get("http://auth/session"); next(w, r) }
+}
 -- services/stock/queries.go --
 // Code generated in the shape of sqlc. DO NOT EDIT.
 
@@ -77,7 +81,7 @@ func TestDoubtfulEnds(t *testing.T) {
 	says(t, w, "services", nil,
 		"GET ${PEER}/status: main (services/front/main.go:9) → bill (services/billing/main.go:5); method and path fit, ambiguous",
 		"→ stock (services/stock/main.go:5); method and path fit, and the base names the service\n",
-		"3 unmatched ends", "nothing here serves it\n  GET http://stock/missing", "an outside host", "its URL is not constant")
+		"4 unmatched ends", "nothing here serves it\n  GET http://stock/missing", "an outside host", "its URL is not constant")
 	says(t, w, "services", tool.Args{"mermaid": true}, "flowchart", `-.->|"GET /status"|`)
 	says(t, w, "flow", tool.Args{"from": "services/front/main.go:8"}, "ambiguous: one of several that fit", "unmatched: an outside host")
 	says(t, w, "callers", tool.Args{"symbol": "bill"}, "no calls")
@@ -86,7 +90,7 @@ func TestDoubtfulEnds(t *testing.T) {
 	}
 
 	stock := tool.Args{"from": "GET /status", "in": "services/stock"}
-	says(t, w, "flow", stock, "resolves to", "SELECT count(*) FROM stock")
+	says(t, w, "flow", stock, "resolves to", "SELECT count(*) FROM stock", "in middleware auth", "⇢ GET http://auth/session")
 	if text := w.Text("flow", stock); strings.Contains(text, "GetName") {
 		t.Errorf("a generated getter is shown:\n%s", text)
 	}
@@ -96,7 +100,7 @@ func TestDoubtfulEnds(t *testing.T) {
 	says(t, w, "routes", nil, "GET /missing → bill")
 	says(t, w, "search", tool.Args{"query": "/missing"}, "route GET /missing → bill")
 	says(t, w, "map", nil, "GET /missing")
-	says(t, w, "services", nil, "2 unmatched ends")
+	says(t, w, "services", nil, "3 unmatched ends")
 	says(t, w, "impact", tool.Args{"symbol": "bill"}, "GET /missing → bill", "from [front] main")
 }
 
