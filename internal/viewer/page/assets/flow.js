@@ -11,7 +11,7 @@ import { name, pill, place, placeRow, symbolRow } from "./rows.js";
 /** @import { End, FlowStep } from "./answers.js" */
 /** @import { Child, View } from "./screen.js" */
 
-const LEGEND = { direct: "direct call", interface: "one of several implementations", inferred: "inferred link" };
+const LEGEND = { direct: "call", interface: "one of several implementations", inferred: "inferred link" };
 const MOST_EFFECTS = 4;
 
 /** @type {View} */

@@ -32,6 +32,7 @@ export function followEdits(changed) {
       last = stamp;
       if (busy) pause = PAUSE.busy;
     }
+    last ??= "unknown"; // a page that was opened in the background may be behind at its first look
     timer = setTimeout(look, pause);
   };
   document.addEventListener("visibilitychange", look);

@@ -85,6 +85,7 @@ export function layOut(widths, edges, { height, pitch, widest, gap = GAP }) {
       settle(row, gap, (slot) => (sweep >= SWEEPS - 4 ? [...slot.above, ...slot.below] : sweep % 2 ? slot.below : slot.above));
     }
   }
+  for (const chain of chains.values()) straighten(chain.slice(1, -1), rows, gap / 2);
 
   return {
     /** @param {string} key */
@@ -190,4 +191,28 @@ function settle(row, gap, neighboursOf) {
   }
   const starts = pools.flatMap(({ sum, size }) => Array.from({ length: size }, () => sum / size));
   for (const [i, slot] of row.entries()) slot.x = starts[i] + offsets[i];
+}
+
+/**
+ * Lines up the places where an edge passes rows, for as many rows at a time as have room.
+ * @param {Slot[]} passes
+ * @param {Map<number, Slot[]>} rows
+ * @param {number} gap
+ */
+function straighten(passes, rows, gap) {
+  /** @type {{slots: Slot[], left: number, right: number}[]} */
+  const runs = [];
+  for (const slot of passes) {
+    const row = rows.get(slot.row) ?? [];
+    const [before, after] = [row[row.indexOf(slot) - 1], row[row.indexOf(slot) + 1]];
+    const [left, right] = [before ? before.x + before.width / 2 + gap : -Infinity, after ? after.x - after.width / 2 - gap : Infinity];
+    const run = runs.at(-1);
+    if (run && left <= run.right && right >= run.left) {
+      Object.assign(run, { slots: [...run.slots, slot], left: Math.max(left, run.left), right: Math.min(right, run.right) });
+    } else runs.push({ slots: [slot], left, right });
+  }
+  for (const { slots, left, right } of runs) {
+    const x = Math.max(left, Math.min(slots[0].x, right));
+    for (const slot of slots) slot.x = x;
+  }
 }

@@ -37,7 +37,7 @@ const subjects = { asked: "", shown: "" };
 let turn = 0;
 
 async function render() {
-  const key = here().params.get("key");
+  const key = !isTeam && here().params.get("key");
   if (key) {
     kept.setItem("token", key);
     note({ key: undefined });

@@ -99,8 +99,8 @@ function draw({ nodeOf, imports, cycles, top, picked, showsImplied }) {
   /** @param {string} key */
   const labelOf = (key) => {
     const label = key === "." ? "(root)" : top && key.startsWith(`${top}/`) ? key.slice(top.length + 1) : key;
-    const short = label.length > LABEL.longest ? `…${label.slice(1 - LABEL.longest)}` : label;
-    return key.endsWith("/") ? `${short} ${members.get(key)?.length}` : short;
+    const short = label.length > LABEL.longest ? `…${label.slice(1 - LABEL.longest).replace(/^[^/]+(?=\/.)/, "")}` : label;
+    return key.endsWith("/") ? `${short} (${members.get(key)?.length})` : short;
   };
   const implied = showsImplied ? new Set() : impliedEdges([...members.keys()], imports);
   const laidOut = new Set(imports.filter((i) => i.cycle || !implied.has(i)));

@@ -9,7 +9,8 @@ import { endLabel, flowLink, kindBadge, placeLabel } from "./labels.js";
 
 /** How long typing must pause before a query, in milliseconds. */
 const TYPING_PAUSE = 70;
-const MOST_RESULTS = 12;
+/** How many results are asked for, and how many of them are listed. */
+const RESULTS = { asked: 30, listed: 12 };
 /** A file with a line is a symbol's name, and no words to look for. */
 const PLACE = /^\S+\.\w+(:\d+){1,2}$/;
 
@@ -28,7 +29,10 @@ export function listenToSearch() {
   input.addEventListener("blur", close);
   input.addEventListener("keydown", onKey);
   list.addEventListener("mousedown", (event) => event.preventDefault()); // the box would lose the focus, and close before the click
-  list.addEventListener("click", () => input.blur());
+  list.addEventListener("click", () => {
+    input.value = "";
+    input.blur();
+  });
 }
 
 /** @param {KeyboardEvent} event */
@@ -70,9 +74,13 @@ function search() {
  */
 async function resultsOf(query, signal) {
   if (PLACE.test(query)) return option(link("symbol", { symbol: query }), "place", query, "", "What is declared or named there");
-  const { results, routes = [] } = await askAnew("search", { query, limit: MOST_RESULTS }, signal);
+  const { results, routes = [] } = await askAnew("search", { query, limit: RESULTS.asked, all: true }, signal);
   if (results.length + routes.length === 0) return h("p", { class: "hint" }, "No declaration has these words.");
-  const symbolOptions = results.map((s) => option(symbolLink(s), s.kind, s.name, placeLabel(s), s.summary ?? s.signature ?? ""));
+  // What is being typed is often the start of a name, which a search by words doesn't know.
+  /** @param {{name: string}} symbol */
+  const starts = ({ name }) => [name, ...name.split(/\.|::/).slice(-1)].some((part) => part.toLowerCase().startsWith(query.toLowerCase()));
+  const best = results.toSorted((a, b) => Number(starts(b) && !b.test) - Number(starts(a) && !a.test)).slice(0, RESULTS.listed);
+  const symbolOptions = best.map((s) => option(symbolLink(s), s.kind, s.name, placeLabel(s), s.summary ?? s.signature ?? ""));
   const routeOptions = routes.map((end) =>
     option(flowLink(end), "route", endLabel(end), placeLabel(end), `Handled by ${end.handler.name}`),
   );

@@ -13,8 +13,10 @@ import { name, pill, place, placeRow, row, section } from "./rows.js";
 /** @import { View } from "./screen.js" */
 
 const SIZES = { height: 54, pitch: 150, widest: 1200, gap: 70 };
-const NODE_WIDTH = 200;
+const NODE_WIDTH = 210;
 const LONGEST_LABEL = 34;
+/** A longer list of unmatched ends starts folded. */
+const MOST_LOOSE = 15;
 const LEGEND = { inferred: "request, inferred", "inferred message": "message, inferred" };
 
 /** @type {View} */
@@ -38,10 +40,19 @@ export async function servicesView(params) {
     const isWanted = (...ends) =>
       ends.some((end) => !picked || serviceOf(end) === picked) &&
       ends.some((end) => `${endLabel(end)} ${end.handler.name}`.toLowerCase().includes(filter.toLowerCase()));
+    const links = map.links.filter((l) => isWanted(l.sender, l.receiver));
+    const loose = map.unmatched.filter((end) => isWanted(end));
     const sections = [
-      section("Links", map.links.filter((l) => isWanted(l.sender, l.receiver)).map(linkRow)),
+      linkSection(
+        "Links between services",
+        links.filter((l) => l.from !== l.to),
+      ),
       section("Routes", routes.routes.filter((end) => isWanted(end)).map(routeRow)),
-      section("Unmatched", map.unmatched.filter((end) => isWanted(end)).map(looseRow)),
+      linkSection(
+        "Links within a service",
+        links.filter((l) => l.from === l.to),
+      ),
+      section("Unmatched", loose.map(looseRow), { open: loose.length <= MOST_LOOSE }),
     ];
     fill(lists, sections.some(Boolean) ? sections : h("p", { class: "hint" }, "Nothing fits."));
   };
@@ -52,6 +63,9 @@ export async function servicesView(params) {
     list(filter.value);
   });
   list(filter.value);
+  if (map.services.length === 1 && map.links.every((l) => l.from === l.to)) {
+    return { title: "Services", content: [head, h("div", { class: "scroll list narrow" }, filter, lists)] }; // one box is no map
+  }
   const drawing = diagram({ name: "Services", ...draw(map, picked), axis: 1, legend: LEGEND });
   return { title: "Services", content: [head, h("div", { class: "split" }, drawing, h("aside", { class: "scroll wide" }, filter, lists))] };
 }
@@ -81,8 +95,7 @@ function draw({ services, links, unmatched }, picked) {
   const boxes = keys.map((key) => {
     const sizes = {
       route: services.find((s) => s.name === key)?.routes ?? 0,
-      "inner link": links.filter((l) => l.from === key && l.to === key).length,
-      "loose end": unmatched.filter((end) => serviceOf(end) === key).length,
+      "unmatched end": unmatched.filter((end) => serviceOf(end) === key).length,
     };
     const facts = Object.entries(sizes).flatMap(([noun, n]) => (n ? count(n, noun) : []));
     const attributes = {
@@ -103,16 +116,20 @@ export function routeRow(end) {
   return row(flowLink(end), verb, name(end.pattern || endLabel(end)), place(codeLabel(end.handler)));
 }
 
-/** @param {ServiceLink} link */
-function linkRow({ from, to, sender, receiver, evidence, ambiguous }) {
-  const lines = h(
-    "span",
-    { class: "lines", title: evidence },
-    name(endLabel(receiver)),
-    place(`${codeLabel(sender.handler)} ⇢ ${codeLabel(receiver.handler)}`),
-  );
-  const href = receiver.repository ? link("flow", { from: sender.handler.id }) : flowLink(receiver);
-  return row(href, lines, ambiguous && pill("ambiguous", "warn"), place(`${from} ⇢ ${to}`));
+/**
+ * Gives one row to all links from one function to one receiver.
+ * @param {string} title
+ * @param {ServiceLink[]} links
+ */
+function linkSection(title, links) {
+  const alike = Map.groupBy(links, (l) => [l.from, l.sender.handler.id, flowLink(l.receiver)].join("\n"));
+  const rows = [...alike.values()].map(([{ from, to, sender, receiver, evidence, ambiguous }, ...others]) => {
+    const functions = `${codeLabel(sender.handler)} ⇢ ${codeLabel(receiver.handler)}${others.length ? `, ${others.length + 1}×` : ""}`;
+    const lines = h("span", { class: "lines", title: evidence }, name(endLabel(receiver)), place(functions));
+    const href = receiver.repository ? link("flow", { from: sender.handler.id }) : flowLink(receiver);
+    return row(href, lines, ambiguous && pill("ambiguous", "warn"), place(from === to ? from : `${from} ⇢ ${to}`));
+  });
+  return section(title, rows, { total: links.length });
 }
 
 /** @param {Loose} end */

@@ -55,7 +55,7 @@ export async function showSource(place, canClose) {
   for (const n of place.marks ?? []) lines[n - 1]?.classList.add("marked");
   const top = ((place.line ?? 1) - 1) * LINE_HEIGHT;
   const isInView = isSameFile && top >= code.scrollTop && top < code.scrollTop + code.clientHeight * 0.8;
-  if (hasMoved && !isInView) code.scrollTo({ top: top - code.clientHeight / 4, left: 0 });
+  if (hasMoved && !isInView) code.scrollTo({ top: top - LINE_HEIGHT * Math.floor(code.clientHeight / 4 / LINE_HEIGHT), left: 0 });
 }
 
 /**
