@@ -1,7 +1,7 @@
 // The JSON of the operations in internal/tool, as far as the page reads it.
 
 export interface Answers {
-  revision: { revision: string; name: string; pending: number; busy: boolean };
+  revision: { revision: string; name: string; pending: number; busy: boolean; as_of?: { commit: string; behind: number } };
   source: Source;
   search: Envelope & { results: (CodeSymbol & { summary?: string })[]; routes?: End[] };
   show: Envelope & { symbol?: CodeSymbol; path: string; line: number; end_line: number };
@@ -33,6 +33,8 @@ export interface CodeSymbol {
   end_line?: number;
   signature?: string;
   test?: boolean;
+  /** In an impact: only the spelling of a site leads here. */
+  by_name?: boolean;
 }
 
 export interface Source {
@@ -167,5 +169,6 @@ export interface Impact extends Envelope {
   files?: { path: string; change: string }[];
   leftovers?: Site[];
   unadapted?: Site[];
+  withdrawn?: { path: string; name: string }[];
   dependencies?: { manifest: string; name: string; version: string; change: string }[];
 }

@@ -11,40 +11,42 @@ import { byId, count, fill } from "./dom.js";
 const PAUSE = { idle: 1000, busy: 3000, team: 30000 };
 
 /**
- * Calls `changed` whenever answers may differ from those given before.
+ * Calls `changed` whenever answers may differ from those given before. Returns a function to call
+ * at each drawing, since on a team's server that may be of another index.
  * @param {() => void} changed
  */
 export function followEdits(changed) {
-  /** @type {string | undefined} */
-  let last;
-  let timer = 0;
-  let isLooking = false;
+  let [followed, last] = ["", ""];
+  let [timer, turn] = [0, 0];
 
-  const look = async () => {
-    if (isLooking) return;
+  /** @param {boolean} isFirst Whether the answers are being asked for right now. */
+  const look = async (isFirst) => {
+    const mine = ++turn;
     clearTimeout(timer);
-    let pause = isTeam ? PAUSE.team : PAUSE.idle;
-    if (!document.hidden && (!isTeam || (scope().repo && kept.getItem("token")))) {
-      isLooking = true;
-      const { stamp, busy } = await askRevision();
-      isLooking = false;
-      if (last !== undefined && stamp !== last) changed();
-      last = stamp;
-      if (busy) pause = PAUSE.busy;
-    }
-    last ??= "unknown"; // a page that was opened in the background may be behind at its first look
-    timer = setTimeout(look, pause);
+    if (isTeam && !(scope().repo && kept.getItem("token"))) return showState("live", "");
+    if (document.hidden && !isFirst) return;
+    const { stamp, busy } = await askRevision();
+    if (mine !== turn) return;
+    const differs = !isFirst && stamp !== last;
+    last = stamp;
+    timer = setTimeout(() => look(false), isTeam ? PAUSE.team : busy ? PAUSE.busy : PAUSE.idle);
+    if (differs) changed();
   };
-  document.addEventListener("visibilitychange", look);
-  void look();
+  document.addEventListener("visibilitychange", () => look(false));
+  return () => {
+    const index = JSON.stringify([scope(), kept.getItem("token")]);
+    if (index !== followed) void look(true);
+    followed = index;
+  };
 }
 
 async function askRevision() {
   try {
-    const { revision, name, pending, busy } = await askAnew("revision");
+    const { revision, name, pending, busy, as_of } = await askAnew("revision");
     if (name) fill(byId("name"), name);
     if (busy && pending) showState("busy", `resolving ${count(pending, "name")}`);
-    else showState("live", isTeam ? "" : "following edits");
+    else if (as_of) showState(as_of.behind ? "busy" : "live", `as of ${as_of.commit.slice(0, 8)}${lagOf(as_of.behind)}`);
+    else showState("live", "following edits");
     return { stamp: `${revision} ${pending > 0}`, busy };
   } catch (error) {
     const status = error instanceof Failure ? error.status : 0;
@@ -52,6 +54,9 @@ async function askRevision() {
     return { stamp: `failed ${status}`, busy: false };
   }
 }
+
+/** @param {number} behind The commits by which an index is behind its branch; -1 if unknown. */
+const lagOf = (behind) => (behind === 0 ? "" : behind > 0 ? `, ${count(behind, "commit")} behind` : ", behind its branch");
 
 /**
  * @param {"live" | "busy" | "lost"} state

@@ -41,18 +41,20 @@ const LEVELS = [
  * @param {Set<string>} open The keys of the rows that are open.
  */
 export function rowsOf(neighbours, parent, open, level = 0, indent = 0) {
-  const entries = entriesOf(neighbours, parent, level, indent);
+  const all = entriesOf(neighbours, parent, level, indent);
+  // What is set apart is always in sight.
+  const apart = all.filter((entry) => entry.level === 0 && entry.row.type === "group");
+  const entries = all.filter((entry) => !apart.includes(entry));
   let shown = entries.length > MOST_ROWS + 2 ? MOST_ROWS : entries.length;
   while (shown < entries.length && open.has(keyOf(parent, `more ${shown}`))) shown += PAGE_ROWS;
 
-  /** @type {Row[]} */
-  const rows = entries.slice(0, shown).flatMap(({ row, level }) => {
-    return row.type === "group" && open.has(row.key) ? [row, ...rowsOf(row.members, row.key, open, level + 1, indent + 1)] : row;
-  });
+  /** @type {(entry: {row: Row, level: number}) => Row[]} */
+  const unfolded = ({ row, level }) =>
+    row.type === "group" && open.has(row.key) ? [row, ...rowsOf(row.members, row.key, open, level + 1, indent + 1)] : [row];
   const members = entries.slice(shown).flatMap(({ row }) => row.members);
-  if (members.length > 0)
-    rows.push({ key: keyOf(parent, `more ${shown}`), type: "more", label: `${entries.length - shown} more`, members, indent });
-  return rows;
+  /** @type {Row} */
+  const more = { key: keyOf(parent, `more ${shown}`), type: "more", label: `${entries.length - shown} more`, members, indent };
+  return [...entries.slice(0, shown).flatMap(unfolded), ...(members.length > 0 ? [more] : []), ...apart.flatMap(unfolded)];
 }
 
 /**

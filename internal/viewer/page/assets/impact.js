@@ -93,10 +93,12 @@ function sectionsOf(impact) {
   const dependencyRows = dependencies.map((d) =>
     h("div", { class: "row" }, name(`${d.name} ${d.version}`), pill(d.change), place(d.manifest)),
   );
+  const withdrawnRows = (impact.withdrawn ?? []).map((e) => row(link("", { path: e.path }), name(e.name), place(e.path)));
   const notes = impact.widened.map((why) => h("p", { class: "hint" }, prose(why)));
   return [
     siteSection("Still name what was renamed or removed", impact.leftovers),
     siteSection("Not edited since the signature changed", impact.unadapted),
+    section("No longer exported", withdrawnRows),
     section("Changed", byFolder("Changed", changed, changedRow), { total: changed.length }),
     symbolSection("Must change with it", impact.related ?? [], true),
     siteSection("Places to edit", impact.sites),
@@ -129,7 +131,7 @@ function changedRow(symbol) {
  * @param {boolean} open
  */
 function symbolSection(title, symbols, open) {
-  const rows = byFolder(title, symbols, (symbol) => symbolRow(symbol));
+  const rows = byFolder(title, symbols, (symbol) => symbolRow(symbol, symbol.by_name && pill("by name only", "warn")));
   return section(title, rows, { open: open || symbols.length <= MOST_ROWS / 3, total: symbols.length });
 }
 

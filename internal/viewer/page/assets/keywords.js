@@ -3,6 +3,10 @@
 const C = `auto break case char const continue default do double else enum extern float for goto if inline int long register
   restrict return short signed sizeof static struct switch typedef union unsigned void volatile while bool true false NULL`;
 
+/** Those that many languages share, for a language with no list of its own. */
+const COMMON = `abstract break case catch class const continue def do else end enum extends false for fun func function if import interface
+  let match module namespace new nil null override package private protected public return static struct switch throw true try val var while`;
+
 /** @type {Record<string, string>} */
 const KEYWORDS = {
   go: `break case chan const continue default defer else fallthrough for func go goto if import interface map package range return
@@ -27,6 +31,7 @@ const KEYWORDS = {
  * @param {string} language
  */
 export function splitterFor(language) {
-  if (!Object.hasOwn(KEYWORDS, language)) return undefined;
-  return new RegExp(`(?<![\\p{L}\\p{N}_$.])(${KEYWORDS[language].split(/\s+/).join("|")}|\\d[\\w.]*)(?![\\p{L}\\p{N}_$])`, "u");
+  if (!language) return undefined;
+  const words = (KEYWORDS[language] ?? COMMON).split(/\s+/);
+  return new RegExp(`(?<![\\p{L}\\p{N}_$.])(${words.join("|")}|\\d[\\w.]*)(?![\\p{L}\\p{N}_$])`, "u");
 }

@@ -34,6 +34,7 @@ const TABS = Object.entries({ "": "Overview", packages: "Packages", services: "S
 const pane = byId("view");
 /** The subjects that were last asked for, and that is in the pane. */
 const subjects = { asked: "", shown: "" };
+const follow = followEdits(refresh);
 let turn = 0;
 
 async function render() {
@@ -42,11 +43,12 @@ async function render() {
     kept.setItem("token", key);
     note({ key: undefined });
   }
+  follow();
   const mine = ++turn;
   const { view, params } = here();
   if (key || subjects.asked !== subject()) forget();
   subjects.asked = subject();
-  showTabs(view === "flow" ? "services" : view);
+  showTabs(view === "flow" ? "services" : params.has("symbol") ? "symbol" : view);
   pane.ariaBusy = "true";
 
   /** @param {Screen} screen */
@@ -126,4 +128,3 @@ addEventListener("hashchange", render);
 listenToKeys();
 listenToSearch();
 void render();
-followEdits(refresh);

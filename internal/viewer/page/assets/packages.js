@@ -16,16 +16,18 @@ import { name, openLink, pill, place, placeRow, row, section } from "./rows.js";
 /** @typedef {{from: string, to: string, cycle?: Cycle}} Import */
 
 const MOST_NODES = 48;
+/** Up to this many nodes get more room between their rows. */
+const FEW_NODES = 8;
 const SIZES = { height: 28, pitch: 64, widest: 1000 };
 /** The width in pixels of a label's character, and the most characters that are shown. */
-const LABEL = { character: 7.3, longest: 30 };
+const LABEL = { character: 7.3, longest: 34 };
 const LEGEND = { direct: "imports", cycle: "closes a cycle", "cycle weak": "closes a weak cycle" };
 
 /** @type {View} */
 export async function packagesView(params) {
   const top = params.get("in") ?? "";
   const deps = await ask("deps", { path: top, all: true });
-  const cycle = deps.cycles.find(({ modules }) => modules[0] === params.get("cycle"));
+  const cycle = deps.cycles.find((cycle) => nameOf(cycle) === params.get("cycle"));
   // A file of tests is a module too, where modules are files.
   const modules = deps.modules.filter((m) => m.imported_by.length > 0 || m.imports.length === 0 || m.imports.some((i) => !i.test));
   const paths = modules.map((m) => m.path);
@@ -55,7 +57,7 @@ export async function packagesView(params) {
 
   const graph = draw({ nodeOf, imports: importsOf(modules, deps.cycles, nodeOf), cycles: deps.cycles, top, picked, showsImplied });
   const drawing = diagram({
-    name: `Packages in ${top || "the repository"} ${cycle?.modules[0] ?? ""} ${showsImplied}`,
+    name: `Packages in ${top || "the repository"} ${cycle ? nameOf(cycle) : ""} ${showsImplied}`,
     ...graph,
     axis: 1,
     legend: LEGEND,
@@ -104,7 +106,10 @@ function draw({ nodeOf, imports, cycles, top, picked, showsImplied }) {
   };
   const implied = showsImplied ? new Set() : impliedEdges([...members.keys()], imports);
   const laidOut = new Set(imports.filter((i) => i.cycle || !implied.has(i)));
-  const layout = layOut(new Map([...members.keys()].map((key) => [key, labelOf(key).length * LABEL.character + 22])), [...laidOut], SIZES);
+  const layout = layOut(new Map([...members.keys()].map((key) => [key, labelOf(key).length * LABEL.character + 22])), [...laidOut], {
+    ...SIZES,
+    pitch: members.size > FEW_NODES ? SIZES.pitch : 1.6 * SIZES.pitch,
+  });
 
   const touching = new Set(imports.filter((i) => i.from === picked || i.to === picked));
   const near = new Set([picked, ...[...touching].flatMap((i) => [i.from, i.to])]);
@@ -181,9 +186,16 @@ function mostImported(modules, nodeOf) {
   ];
 }
 
+/**
+ * Names a cycle in the address. A weak one may hold a cycle that starts with the same module.
+ * @param {Cycle} cycle
+ */
+const nameOf = ({ modules, weak }) => `${weak ? "weak " : ""}${modules[0]}`;
+
 /** @param {Cycle} cycle */
-function cycleRow({ modules, weak }) {
-  const href = amended({ cycle: modules[0], pick: undefined, at: undefined });
+function cycleRow(cycle) {
+  const { modules, weak } = cycle;
+  const href = amended({ cycle: nameOf(cycle), pick: undefined, at: undefined });
   return row(href, pill(weak ? "weak" : "cycle", weak ? "warn" : "bad"), name(modules[0]), place(`+${modules.length - 1}`));
 }
 

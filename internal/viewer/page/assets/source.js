@@ -33,6 +33,7 @@ export async function showSource(place, canClose) {
   pane.hidden = !place;
   if (!place) {
     shown = undefined;
+    fill(pane, null);
     return;
   }
   const source = await ask("source", { path: place.path }).catch((/** @type {Error} */ error) => error);
