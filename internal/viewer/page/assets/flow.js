@@ -19,7 +19,7 @@ export async function flowView(params) {
   const flow = await askFlow(params);
   const [first] = flow.steps;
   const title = first?.to ? endLabel(first.to) : (first?.symbol.name ?? "Flow");
-  const services = new Set(flow.steps.flatMap(({ to }) => (to ? serviceOf(to) : [])));
+  const services = new Set([...flow.clients, ...flow.steps.flatMap(({ to }) => to ?? [])].map(serviceOf));
   const facts = [
     count(flow.total, "step"),
     services.size > 1 && count(services.size, "service"),
@@ -28,7 +28,7 @@ export async function flowView(params) {
   ];
   const actions = flow.omitted > 0 && h("a", { class: "button", href: amended({ all: "1" }) }, "Show all steps");
   const clients = flow.clients.map((end) =>
-    symbolRow({ ...end.handler, line: end.line }, pill(serviceOf(end), "wire"), place(endLabel(end))),
+    symbolRow({ ...end.handler, line: end.line }, pill(serviceOf(end), "wire"), name(endLabel(end))),
   );
   const tree = treeOf(flow.steps);
   return {

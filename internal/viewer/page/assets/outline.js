@@ -98,7 +98,7 @@ function fileScreen(map) {
     place: { path: map.path },
     content: [
       heading({ title: breadcrumbs(map.path), facts: [count(rows.length, "declaration")], answers: [map] }),
-      h("div", { class: "scroll list" }, rows),
+      h("div", { class: "scroll list outline" }, rows),
     ],
   };
 }

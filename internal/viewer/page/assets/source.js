@@ -2,7 +2,7 @@
 
 import { amend, amended, link, symbolLink } from "./address.js";
 import { ask } from "./api.js";
-import { all, byId, fill, h } from "./dom.js";
+import { all, byId, classes, fill, h } from "./dom.js";
 import { splitterFor } from "./keywords.js";
 import { familyOf, placeLabel } from "./labels.js";
 import { failureNotice } from "./notices.js";
@@ -70,17 +70,26 @@ function write(source) {
   /**
    * @param {Piece} piece
    * @param {number} line
+   * @param {boolean} isCalled Whether a bracket follows, which tells a function when its kind is not known.
    * @returns {Child}
    */
-  const pieceOf = ({ text, class: role, symbol, column }, line) => {
+  const pieceOf = ({ text, class: role, symbol, column }, line, isCalled) => {
     if (symbol !== undefined) {
       const meant = source.symbols[symbol];
       const title = `${meant.signature || meant.name}\n${placeLabel(meant)}`;
-      return h("a", { class: `${role} ${familyOf(meant.kind)}`, href: links[symbol], title }, text);
+      return h(
+        "a",
+        { class: `${role} ${isCalled && meant.kind === "external" ? "code" : familyOf(meant.kind)}`, href: links[symbol], title },
+        text,
+      );
     }
     if (column) {
       const title = role === "undecided" ? "The compiler can't tell what this means" : undefined;
-      return h("a", { class: role, href: link("symbol", { symbol: `${source.path}:${line}:${column}` }), title }, text);
+      return h(
+        "a",
+        { class: classes(role, isCalled && "code"), href: link("symbol", { symbol: `${source.path}:${line}:${column}` }), title },
+        text,
+      );
     }
     if (role) return h("span", { class: role }, text);
     if (!splitter) return text;
@@ -88,7 +97,7 @@ function write(source) {
   };
 
   const lines = source.lines.map((pieces, i) => {
-    const text = pieces.map((piece) => pieceOf(piece, i + 1));
+    const text = pieces.map((piece, n) => pieceOf(piece, i + 1, pieces[n + 1]?.text[0] === "("));
     return h("div", { class: "line" }, h("span", { class: "n", "data-line": i + 1 }), h("code", {}, text));
   });
   const blocks = [];
