@@ -149,3 +149,13 @@ func TestDeepNestingIsANamedGap(t *testing.T) {
 		t.Error("the file was not skipped")
 	}
 }
+
+func TestImportMetaIsNoSite(t *testing.T) {
+	var names []string
+	for _, s := range read("x.ts", "import.meta.resolve('a')").Sites {
+		names = append(names, s.Name)
+	}
+	if !slices.Equal(names, []string{"resolve"}) {
+		t.Errorf("the sites are %q", names)
+	}
+}

@@ -165,6 +165,9 @@ func (x *extractor) use(n syntax.Node, role fact.Role, flags fact.SiteFlags) *re
 	case "nested_type_identifier":
 		return x.member(n.Field("module"), n.Field("name").Span(), role, flags)
 	case "member_expression", "nested_identifier":
+		if n.Field("object").Kind() == "import" {
+			break // import.meta is a keyword, and no member of anything
+		}
 		return x.member(n.Field("object"), n.Field("property").Span(), role, flags)
 	case "subscript_expression":
 		if name, ok := stringContent(n.Field("index")); ok && !name.Empty() {
