@@ -171,18 +171,22 @@ func repeats(hits []query.Hit) []query.Hit {
 	return more
 }
 
-// looseKeys returns the keys that may give a value to a member of an interface, in the files that can know it.
+// looseKeys returns the keys that may name a member with no site, in the files that can know it.
 func looseKeys(g *query.Graph, family []lang.Symbol) []query.Hit {
 	var hits []query.Hit
-	searched := map[string]bool{}
+	type search struct {
+		path     string
+		abstract bool
+	}
+	searched := map[search]bool{}
 	for _, member := range family {
 		loose, ok := all.Named(member.ID.Language()).(lang.LooseKeys)
-		if !ok || member.File == nil || !member.Is(fact.Abstract) {
+		if !ok || member.File == nil || member.Owner == "" && !member.Is(fact.Abstract) {
 			continue
 		}
 		for _, path := range slices.Sorted(maps.Keys(dependents(g, member.File))) {
-			if f := g.File(path); f != nil && !searched[path] && f.Language == member.File.Language {
-				searched[path] = true
+			if f, s := g.File(path), (search{path, member.Is(fact.Abstract)}); f != nil && !searched[s] && f.Language == member.File.Language {
+				searched[s] = true
 				for _, use := range loose.Keys(f, member) {
 					hits = append(hits, query.Hit{Use: use, Kind: query.Name, Of: member, Depth: 1})
 				}

@@ -47,7 +47,7 @@ var (
 	// unrenamable are the names that a language itself gives a meaning.
 	unrenamable = []string{"main", "init", "constructor", "default", "_"}
 	// compilers type-check a repository with its tests.
-	compilers = map[string]string{"go": "go vet -bools ./...", "ts": "npx tsc --noEmit", "rust": "cargo check --keep-going --workspace --all-targets --message-format short"}
+	compilers = map[string]string{"go": "go vet -bools ./...", "ts": "npx tsc --noEmit", "rust": "cargo check --ignore-rust-version --keep-going --workspace --all-targets --message-format short"}
 )
 
 // stratum is a kind of function of which the sample holds a fixed number.

@@ -131,14 +131,14 @@ var (
 )
 
 // Keys finds by their spelling the keys of object literals, of which only methods have
-// sites, JSX attributes, and indexes such as T["name"].
+// sites, JSX attributes, and indexes such as T["name"]. A class's member has only the last.
 func (*language) Keys(f *fact.File, member lang.Symbol) []lang.Use {
 	var keys []lang.Use
 	for word := range occurrences(f, fact.NewSpan(0, len(f.Source)), member.Name) {
 		from, to := f.SitesIn(word)
 		d, rest := f.DeclaredAt(word.Start), f.Source[word.End:]
 		indexes := isIndex(f, word)
-		if f.Strings.Contain(word.Start) && !indexes || from < to && !f.Sites[from].Is(extract.Shorthand) || d != nil && (d.Kind != fact.Field || d.Is(fact.Abstract)) ||
+		if (f.Strings.Contain(word.Start) || !member.Is(fact.Abstract)) && !indexes || from < to && !f.Sites[from].Is(extract.Shorthand) || d != nil && (d.Kind != fact.Field || d.Is(fact.Abstract)) ||
 			member.Kind.IsCode() && plainData.MatchString(rest) {
 			continue
 		}
@@ -157,15 +157,13 @@ func (*language) Keys(f *fact.File, member lang.Symbol) []lang.Use {
 	return keys
 }
 
-// isIndex reports whether a word is all of a string in brackets that follow a type or a value.
+// indexing ends the text before a string that names a member: an index, or what a spy or a mapped type takes.
+var indexing = regexp.MustCompile(`([\w$>\])]\[|\b(spyOn|spy|stub|mock\.method)\([^,;]+,\s*|\b(Pick|Omit)<[^;=]+[,|]\s*)['"]$`)
+
+// isIndex reports whether a word is all of such a string.
 func isIndex(f *fact.File, word fact.Span) bool {
-	for _, quote := range []string{"'", `"`} {
-		if before, ok := strings.CutSuffix(f.Source[:word.Start], "["+quote); ok && before != "" && strings.HasPrefix(f.Source[word.End:], quote+"]") {
-			last := before[len(before)-1]
-			return isWord(last) || last == '>' || last == ']' || last == ')'
-		}
-	}
-	return false
+	const longest = 200
+	return strings.IndexAny(f.Source[word.End:min(word.End+1, len(f.Source))], `'"`) == 0 && indexing.MatchString(f.Source[max(0, word.Start-longest):word.Start])
 }
 
 // startsMember reports whether an offset is at the start of an item in braces, other than JSX's or a placeholder's.
