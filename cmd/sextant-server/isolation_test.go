@@ -135,7 +135,7 @@ func TestTenantsAreApartOnEveryRoute(t *testing.T) {
 		unknown := naming(absent, hash(0x404), 404)
 		secrets := []string{"zebra", u.Commit[:12], u.ID.String(), job.ID.String(), token.ID.String(), hook.ID.String(), hook.Secret, repoID.String(), u.SHA256}
 		// What the asker said itself, and what is new each time, may differ.
-		varying := regexp.MustCompile(`zebra|okapi|[0-9a-f]{12,}|sxt_\w+|"secret":"\w+"|\d{4}-\d\d-\d\dT[\d:.]+Z|"state":"\w+"|"\d+"`)
+		varying := regexp.MustCompile(`zebra|okapi|[0-9a-f]{12,}|sxt_\w+|"secret":"\w+"|\d{4}-\d\d-\d\dT[\d:.]+Z|"state":"\w+"`)
 		operations := other.operations()
 		if len(operations) < 40 {
 			t.Fatalf("only %d operations are described", len(operations))

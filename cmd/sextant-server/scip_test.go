@@ -22,7 +22,7 @@ func sampleSCIP(path string) []byte {
 	return must(proto.Marshal(&scip.Index{
 		Metadata: &scip.Metadata{ToolInfo: &scip.ToolInfo{Name: "scip-go"}, ProjectRoot: "file:///build"},
 		Documents: []*scip.Document{{RelativePath: path, Language: "go", Occurrences: []*scip.Occurrence{ //nolint:staticcheck // indexers write these ranges
-			{Symbol: prefix + "Open().", SymbolRoles: definition, Range: []int32{2, 5, 9}, EnclosingRange: []int32{2, 0, 14}},      //nolint:staticcheck
+			{Symbol: prefix + "Open().", SymbolRoles: definition, Range: []int32{2, 5, 9}, EnclosingRange: []int32{2, 0, 14}},     //nolint:staticcheck
 			{Symbol: prefix + "Serve().", SymbolRoles: definition, Range: []int32{4, 5, 10}, EnclosingRange: []int32{4, 0, 6, 1}}, //nolint:staticcheck
 			{Symbol: prefix + "Open().", Range: []int32{5, 1, 5}},                                                                 //nolint:staticcheck
 		}}},
@@ -84,7 +84,7 @@ func TestRealIndexersWithAndWithoutTheRemote(t *testing.T) {
 	must(0, sender.Await(t.Context(), must(sender.SendSCIP(t.Context(), file, publish.Origin{Repository: "shop", Commit: commit}))))
 	// The IDs are those that the declarations get.
 	uses := map[string]string{
-		"go example.com/shop/store Store.Get":                "api/cart/cart.go",
+		"go example.com/shop/store Store.Get":                 "api/cart/cart.go",
 		"rust pricing::discount <Percent as Discount>::apply": "pricing/src/lib.rs",
 		"typescript shop-web/src/client.ts CartClient.total":  "web/src/checkout.ts",
 	}

@@ -90,11 +90,24 @@ func (a *api) accountRoutes() []route {
 		method: http.MethodPost, path: events + "{id}", id: "receive-event", summary: "Take an event from GitHub or GitLab, signed with the webhook's secret",
 		body: map[string]any{}, most: webhook.MaxSize, reply: team.Receipt{}, status: http.StatusAccepted,
 		handle: func(c *call) error {
-			receipt, err := a.Receive(c.Context(), c.id(), c.Header, c.Body)
+			receipt, err := a.receive(c)
 			if refusal, ok := errors.AsType[*tool.Error](err); ok && refusal.Code == team.CodeUnauthorized {
 				err = errors.Join(a.limits.stranger(c), err)
 			}
 			return c.reply(receipt, err)
 		},
 	}}
+}
+
+func (a *api) receive(c *call) (team.Receipt, error) {
+	hook, err := a.Webhook(c.Context(), c.id())
+	if err != nil {
+		return team.Receipt{}, err
+	}
+	release, err := a.limits.transferFor(c, hook.Org)
+	if err != nil {
+		return team.Receipt{}, err
+	}
+	defer release()
+	return a.Receive(c.Context(), hook, c.Header, c.Body)
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/sextant-nav/sextant/internal/team"
+	"github.com/sextant-nav/sextant/internal/team/records"
 )
 
 // limits keeps one client from taking a replica for itself.
@@ -17,14 +18,14 @@ type limits struct {
 	rates *lru.Cache[string, *rate.Limiter]
 
 	mu sync.Mutex
-	// transfers holds a semaphore for each organisation, and one for all webhooks.
-	transfers map[string]chan struct{}
+	// transfers holds a semaphore for each organisation.
+	transfers map[records.ID]chan struct{}
 }
 
 func newLimits(o Options) *limits {
 	const remembered = 10_000
 	rates, _ := lru.New[string, *rate.Limiter](remembered) // it fails only for a size below 1
-	return &limits{Options: o, rates: rates, transfers: map[string]chan struct{}{}}
+	return &limits{Options: o, rates: rates, transfers: map[records.ID]chan struct{}{}}
 }
 
 // request counts a request against a client's rate.
@@ -52,15 +53,24 @@ func (l *limits) stranger(c *call) error {
 	return l.request("from " + host)
 }
 
-// transfer admits a request with a large body, and returns what ends it. It waits a
-// little, since Sourcegraph's client sends all parts at once and does not try again.
+// transfer admits a token's request with a large body, and returns what ends it. A
+// route that takes no token must call [limits.transferFor] itself.
 func (l *limits) transfer(c *call) (release func(), err error) {
+	if c.route.scopes == nil {
+		return func() {}, nil
+	}
+	return l.transferFor(c, c.token.Org)
+}
+
+// transferFor waits a little, and then answers 503: Sourcegraph's client sends all
+// parts at once, and does not try again after 429.
+func (l *limits) transferFor(c *call, org records.ID) (release func(), err error) {
 	const atOnce, patience = 16, 8 * time.Second
 	l.mu.Lock()
-	slots := l.transfers[c.token.Organisation]
+	slots := l.transfers[org]
 	if slots == nil {
 		slots = make(chan struct{}, atOnce)
-		l.transfers[c.token.Organisation] = slots
+		l.transfers[org] = slots
 	}
 	l.mu.Unlock()
 	select {

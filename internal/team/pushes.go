@@ -24,21 +24,27 @@ type Receipt struct {
 	Ignored string       `json:"ignored,omitempty"`
 }
 
-// Receive verifies an event, and queues a fetch if it tells of a push to a registered repository.
-func (s *Server) Receive(ctx context.Context, id records.ID, header http.Header, body io.Reader) (Receipt, error) {
-	wrong := Refusef(CodeUnauthorized, "the signature is missing or wrong; give the host this webhook's secret")
+func wrongSignature() error {
+	return Refusef(CodeUnauthorized, "the signature is missing or wrong; give the host this webhook's secret")
+}
+
+// Webhook returns a webhook. One that does not exist looks like one whose secret is not known.
+func (s *Server) Webhook(ctx context.Context, id records.ID) (records.Webhook, error) {
 	hook, err := s.DB.Webhook(ctx, id)
 	if errors.Is(err, records.ErrNotFound) {
-		return Receipt{}, wrong
-	} else if err != nil {
-		return Receipt{}, err
+		err = wrongSignature()
 	}
+	return hook, err
+}
+
+// Receive verifies an event, and queues a fetch if it tells of a push to a registered repository.
+func (s *Server) Receive(ctx context.Context, hook records.Webhook, header http.Header, body io.Reader) (Receipt, error) {
 	event, err := io.ReadAll(body)
 	if err != nil {
 		return Receipt{}, err
 	}
 	if !webhook.Verify(header, event, hook.Secret, time.Now()) {
-		return Receipt{}, wrong
+		return Receipt{}, wrongSignature()
 	}
 	push, err := webhook.Parse(header, event)
 	if errors.Is(err, webhook.ErrNoPush) || err == nil && !remote.IsBranch(push.Branch) {
