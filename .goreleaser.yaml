@@ -35,6 +35,9 @@ builds:
   - { <<: *linux, id: scip-index-linux-amd64, main: ./cmd/scip-index, binary: scip-index }
   - { <<: *linux-arm, id: scip-index-linux-arm64, main: ./cmd/scip-index, binary: scip-index }
   - { <<: *macos, id: scip-index-macos, main: ./cmd/scip-index, binary: scip-index }
+  - { <<: *linux, id: sextant-server-linux-amd64, main: ./cmd/sextant-server, binary: sextant-server }
+  - { <<: *linux-arm, id: sextant-server-linux-arm64, main: ./cmd/sextant-server, binary: sextant-server }
+  - { <<: *macos, id: sextant-server-macos, main: ./cmd/sextant-server, binary: sextant-server }
 
 archives:
   - formats: [tar.gz]
