@@ -110,13 +110,13 @@ func TestBranchesFollowUploadsThatComeInAnyOrder(t *testing.T) {
 		const repo = "example.com/acme/shop"
 		first := c.upload(repo, "main", 3, shop("three"))
 		c.upload(repo, "main", 2, shop("two"))
-		c.upload(repo, "next", 4, shop("four"))
+		c.upload(repo, "next", 8, shop("eight"))
 		if again := c.upload(repo, "main", 3, shop("three")); again.ID != first.ID {
 			t.Error("the same upload was stored twice")
 		}
 		c.serves(repo, "", "three")
 		c.serves("shop", "refs/heads/main", "three")
-		c.serves(repo, "next", "four")
+		c.serves(repo, "next", "eight")
 		c.serves(repo, hash(2)[:12], "two")
 		c.text("callers", args{"symbol": "Store.Get", "repo": repo}, shopCallers)
 		c.expect(404, "POST", "/api/v1/query/grep", marksAt(repo, "gone"))
@@ -152,7 +152,7 @@ func TestBranchesFollowUploadsThatComeInAnyOrder(t *testing.T) {
 
 		c.expect(202, "POST", "/api/v1/repositories/"+url.PathEscape(repo)+"/rebuild?ref=next", nil)
 		c.settle()
-		c.serves(repo, "next", "four")
+		c.serves(repo, "next", "eight")
 		c.expect(204, "DELETE", "/api/v1/repositories/"+url.PathEscape(repo), nil)
 		c.expect(404, "POST", "/api/v1/query/grep", marksAt(repo, ""))
 	})

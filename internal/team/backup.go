@@ -37,7 +37,7 @@ func Backup(ctx context.Context, dir, output string) (err error) {
 		return err
 	}
 	keys, err := db.Blobs(ctx)
-	if err = errors.Join(err, db.Close()); err != nil {
+	if err = errors.Join(err, db.Close(), os.Remove(filepath.Join(unfinished, records.FileName+records.LockSuffix))); err != nil {
 		return err
 	}
 	if err := copyBlobs(ctx, dir, unfinished, keys); err != nil {

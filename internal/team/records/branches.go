@@ -110,6 +110,12 @@ func (c *Commit) supersedes(served *Commit) bool {
 	return c.follows(served) && (whole || time.Since(c.Created.Time) > partsWait)
 }
 
+// isBeside reports whether c came into head's history by a merge, and lacks what served has.
+func (c *Commit) isBeside(served, head *Commit) bool {
+	return c.Level == served.Level && len(c.Ancestors) > 0 && !slices.Contains(c.Ancestors, served.Hash) &&
+		slices.Contains(head.Ancestors, c.Hash) && slices.Contains(head.Ancestors, served.Hash)
+}
+
 // repoint chooses the commit that answers for a branch, among those that were
 // uploaded for it and the ancestors of its head.
 func (s *session) repoint(repo ID, name string) {
@@ -119,7 +125,7 @@ func (s *session) repoint(repo ID, name string) {
 	for _, c := range list(s, (*Commit).fields, selectCommits+`WHERE repo = $1 AND index_key <> ''
 		AND (hash IN (SELECT hash FROM branch_commits WHERE repo = $1 AND branch = $2) OR $3 LIKE '%' || hash || '%') ORDER BY created`,
 		repo, name, head.Ancestors) {
-		if !found || c.supersedes(&served) {
+		if !found || c.supersedes(&served) && !c.isBeside(&served, &head) {
 			served, found = c, true
 		}
 	}

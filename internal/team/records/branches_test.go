@@ -102,3 +102,29 @@ func TestWhichCommitAnswers(t *testing.T) {
 		}
 	}
 }
+
+func TestAMergedBranchDoesNotAnswerForMain(t *testing.T) {
+	ctx := t.Context()
+	db := must(Open(ctx, t.TempDir(), ""))
+	defer func() { _ = db.Close() }()
+	token, _, err := db.CreateToken(ctx, "acme", "", []string{ScopeAdmin})
+	must(0, err)
+	add := func(branch string, c Commit, build bool) Revision {
+		key := NewID().String()
+		built := Index{Key: key + "-index", Level: LevelExact}
+		must(0, db.Expect(ctx, key, built.Key, built.BundleKey()))
+		must(db.AddUpload(ctx, token.Org, Upload{ID: NewID(), Repository: "shop", Key: key}, c, branch))
+		repo := must(db.Repository(ctx, token.Org, "shop"))
+		if c.Generation = 1; build {
+			must(0, db.Publish(ctx, repo.ID, c, Outcome{Index: built}))
+		}
+		return must(db.Revision(ctx, repo.ID, "main"))
+	}
+	root, main, topic, merge := nth(1, true), nth(2, true), nth(3, true), nth(4, true)
+	main.Ancestors, topic.Ancestors, merge.Ancestors = Words{root.Hash}, Words{root.Hash}, Words{topic.Hash, main.Hash, root.Hash}
+	add("main", main, true)
+	add("topic", topic, true)
+	if v := add("main", merge, false); v.Commit != main.Hash || v.Behind != 2 {
+		t.Errorf("while the merge is built, main is at %+v", v)
+	}
+}

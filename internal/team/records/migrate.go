@@ -59,7 +59,7 @@ func (db *DB) migrate(ctx context.Context) error {
 // lockSchema keeps out the other processes that start at the same moment.
 func (db *DB) lockSchema(ctx context.Context) (unlock func() error, err error) {
 	if db.file != "" {
-		lock := flock.New(db.file + ".lock")
+		lock := flock.New(db.file + LockSuffix)
 		return lock.Unlock, lock.Lock()
 	}
 	tx, err := db.writer.BeginTx(ctx, nil)

@@ -28,8 +28,12 @@ import (
 // ErrNotFound means that there is no such row, or that it is another organisation's.
 var ErrNotFound = errors.New("not found")
 
-// FileName is the embedded database's name in a server's folder.
-const FileName = "sextant.db"
+// FileName is the embedded database's name in a server's folder, and LockSuffix
+// makes that of an empty file beside it.
+const (
+	FileName   = "sextant.db"
+	LockSuffix = ".lock"
+)
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
