@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/httpapi"
+	"github.com/sextant-nav/sextant/internal/team/records"
 )
 
 func gzipped(parts ...[]byte) []byte {
@@ -112,4 +114,22 @@ func TestTooManyRequests(t *testing.T) {
 	stranger.expect(429, "GET", "/api/v1/repositories", nil)
 	modest.expect(200, "GET", "/api/v1/repositories", nil)
 	stranger.expect(200, "GET", "/healthz", nil)
+}
+
+func TestABuildThatRunsOutOfMemoryFailsAlone(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux enforces the limit")
+	}
+	p := onOneMachine(t)
+	c := p.start(t).client("acme", "read,upload")
+	c.upload("shop", "main", 1, shop("good"))
+	c.stop()
+	c.server = p.start(t, "--job-memory", "1MiB")
+	path, header := uploadOf("shop", "main", 2)
+	holds(t, c.await(decoded[records.Upload](c.expect(202, "POST", path, shop("new"), header...)).ID).Reason, "--job-memory")
+	c.serves("shop", "", "good")
+	c.stop()
+	c.server = p.start(t)
+	c.upload("shop", "main", 2, shop("new"))
+	c.serves("shop", "", "new")
 }
