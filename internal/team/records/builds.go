@@ -23,7 +23,7 @@ func (db *DB) Replace(ctx context.Context, v Revision) error {
 	return db.write(ctx, func(s *session) {
 		s.lock(v.Repo)
 		_, busy := first(s, column[ID], `SELECT id FROM jobs WHERE repo = $1 AND subject = $2 AND state IN ($3, $4)`, v.Repo, v.Commit, Queued, Running)
-		if c, _ := s.commit(v.Repo, v.Commit); c.Key == v.Key && !busy {
+		if c, _ := s.commit(v.Repo, v.Commit); c.Key == v.Key && (!busy || c.Built == c.Generation) {
 			s.requestBuild(v.Repo, v.Commit)
 		}
 	})
