@@ -105,7 +105,7 @@ func (c *corpus) load(matches []match, near []Place) []*candidate {
 func fuse(candidates []*candidate, q *query) {
 	// A small constant lets the top of each order count, which is all that a reader sees.
 	const damping = 4
-	nearWeight := 1.2
+	nearWeight := 1.0
 	if q.isName {
 		nearWeight /= 3
 	}
