@@ -70,9 +70,8 @@ type embeddingRequest struct {
 func (e *Embedder) Embed(ctx context.Context, texts []string, purpose Purpose) ([][]float32, error) {
 	const shortestCut = 64
 	vectors, err := e.request(ctx, texts, purpose)
-	var refusal *StatusError
 	switch half := len(texts) / 2; {
-	case !errors.As(err, &refusal) || !refusal.isTooLong():
+	case !IsTooLong(err):
 	case half > 0:
 		if vectors, err = e.Embed(ctx, texts[:half], purpose); err != nil {
 			return nil, err

@@ -27,7 +27,12 @@ type Endpoint struct {
 	Key string
 	// Backoff is the wait before the first retry, which then doubles; 0 means half a second.
 	Backoff time.Duration
+	// Timeout bounds each attempt; 0 means two minutes.
+	Timeout time.Duration
 }
+
+// ErrMalformed is a reply that came, and is of no use.
+var ErrMalformed = errors.New("the reply is malformed")
 
 // StatusError is an endpoint's refusal.
 type StatusError struct {
@@ -43,11 +48,18 @@ func (e *StatusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("%d %s: %s", e.Status, http.StatusText(e.Status), e.Message), ": ")
 }
 
+// IsTooLong reports whether an error is the refusal of a request for its size.
+func IsTooLong(err error) bool {
+	var refusal *StatusError
+	return errors.As(err, &refusal) && refusal.isTooLong()
+}
+
 // isTooLong reports whether the endpoint refused a text or a batch for its size.
 func (e *StatusError) isTooLong() bool {
 	message := strings.ToLower(e.Message)
 	return e.Status == http.StatusRequestEntityTooLarge || e.Status != http.StatusTooManyRequests &&
-		(strings.Contains(message, "too large") || strings.Contains(message, "too long") || strings.Contains(message, "context length"))
+		(strings.Contains(message, "too large") || strings.Contains(message, "too long") ||
+			strings.Contains(message, "context length") || strings.Contains(message, "context size"))
 }
 
 const (
@@ -58,7 +70,6 @@ const (
 )
 
 var client = &http.Client{
-	Timeout:       attemptTimeout,
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
@@ -91,6 +102,8 @@ func (e Endpoint) post(ctx context.Context, path string, request, reply any) err
 }
 
 func (e Endpoint) try(ctx context.Context, path string, body []byte, reply any) error {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(e.Timeout, attemptTimeout))
+	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, strings.TrimSuffix(strings.TrimSuffix(e.URL, "/"), path)+path, bytes.NewReader(body))
 	if err != nil {
 		return withoutURL(err)
@@ -112,7 +125,7 @@ func (e Endpoint) try(ctx context.Context, path string, body []byte, reply any) 
 		return e.refusal(response, data)
 	}
 	if err := json.Unmarshal(data, reply); err != nil {
-		return fmt.Errorf("the reply is not the JSON that the API defines: %w", err)
+		return fmt.Errorf("%w: it is not the JSON that the API defines: %w", ErrMalformed, err)
 	}
 	return nil
 }

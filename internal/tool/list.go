@@ -5,7 +5,7 @@ func Ops() []*Op {
 	return []*Op{
 		callersOp, refsOp, implsOp, calleesOp, pathOp, flowOp, showOp,
 		searchOp, grepOp, mapOp, routesOp, servicesOp, depsOp, reviewOp, impactOp,
-		statusOp, checkOp, indexOp, pullOp, exportCallsOp, exportFactsOp,
+		statusOp, checkOp, indexOp, pullOp, exportCallsOp, exportFactsOp, exportMarkdownOp,
 		setupOp, doctorOp, verifyOp, namesOp, endsOp, editedOp, sourceOp, revisionOp,
 		inquireOp, manifestsOp, evidenceOp, reachOp,
 	}

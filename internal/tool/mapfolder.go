@@ -10,12 +10,15 @@ import (
 
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/notes"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
 // FolderMap is the answer of map for the repository or a folder. Its pages are of Parts.
 type FolderMap struct {
 	Path string `json:"path"`
+	// ModelSummary is the folder's, if a model has written one.
+	ModelSummary *ModelSummary `json:"model_summary,omitempty"`
 	// Languages counts the source files of each.
 	Languages   map[string]int `json:"languages"`
 	Projects    []MapProject   `json:"projects"`
@@ -63,6 +66,7 @@ func mapFolder(c *Call, g *query.Graph, folder string) (Result, error) {
 	relied, estimated := g.Reliance()
 	relied = slices.DeleteFunc(relied, func(r query.Relied) bool { return !isUnder(r.Path, folder) })
 	m := &FolderMap{Path: folder, Languages: map[string]int{}, Estimated: estimated, Projects: c.projectsOf(entries), Symbols: []MapSymbol{}}
+	m.ModelSummary = c.modelSummary(g.Snapshot, notes.PackageID(folder), folder)
 	lines := 0
 	for _, e := range entries {
 		m.Languages[e.Language]++
@@ -95,6 +99,7 @@ func mapFolder(c *Call, g *query.Graph, folder string) (Result, error) {
 	p, err := paginate(c, len(parts), markOf, func(p page) string {
 		var b strings.Builder
 		if b.WriteString(head); p.from == 0 {
+			b.WriteString(m.ModelSummary.line())
 			m.writeOverview(&b, room)
 			b.WriteString(routeLine)
 		}

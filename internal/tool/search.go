@@ -30,6 +30,8 @@ type FoundSymbol struct {
 	Symbol
 	// Summary is the first sentence of the doc comment.
 	Summary string `json:"summary,omitempty"`
+	// ModelSummary is a type's, if a model has written one.
+	ModelSummary *ModelSummary `json:"model_summary,omitempty"`
 	// Calls names the most telling of the repository's functions that it calls.
 	Calls []string `json:"calls,omitempty"`
 	// Effect is the nearest effect of the kind that was asked for.
@@ -103,6 +105,9 @@ type foundList struct {
 
 func (l *foundList) rank(ctx context.Context, c *Call, g *query.Graph, keep func(search.Place) bool) {
 	request := search.Request{Query: l.Query, Keep: keep}
+	if all := c.summaries(g.Snapshot); all != nil {
+		request.Described = all.Described(g.Snapshot)
+	}
 	if c.Semantic != nil {
 		var err error
 		if request.Near, err = c.Semantic.Near(ctx, g.Snapshot, request, c.getenv); err != nil {
@@ -158,9 +163,9 @@ func doubtSkipped(g *query.Graph, in string) {
 	}
 }
 
-func (l *foundList) describe(g *query.Graph, sym lang.Symbol) FoundSymbol {
+func (l *foundList) describe(c *Call, g *query.Graph, sym lang.Symbol) FoundSymbol {
 	const mostCallees = 3
-	found := FoundSymbol{Symbol: detailOf(sym), Summary: search.Summary(sym)}
+	found := FoundSymbol{Symbol: detailOf(sym), Summary: search.Summary(sym), ModelSummary: c.typeSummary(g.Snapshot, sym)}
 	if l.effect != nil {
 		found.Effect = new(l.effect(sym))
 	} else {
@@ -197,7 +202,7 @@ func (l *foundList) answer(c *Call, g *query.Graph) (Result, error) {
 	described := []FoundSymbol{}
 	p, err := paginate(c, from+min(c.Args.Int("limit", l.pageSize), total-from), markOf, func(p page) string {
 		for from+len(described) < p.to {
-			described = append(described, l.describe(g, l.symbols[from+len(described)]))
+			described = append(described, l.describe(c, g, l.symbols[from+len(described)]))
 		}
 		var b strings.Builder
 		if b.WriteString(l.headline + "\n" + l.gapLines()); from == 0 {
@@ -216,13 +221,16 @@ func (l *foundList) answer(c *Call, g *query.Graph) (Result, error) {
 	return l.Found, nil
 }
 
-// line describes a result by its effect, its doc or its signature.
+// line describes a result by its effect, a model's summary, its doc or its signature.
 func (s *FoundSymbol) line() string {
 	const longest = 90
 	own := s.ID.Name()
 	_, about, _ := strings.Cut(s.Signature, own)
 	if s.Summary != "" {
 		about = ": " + strings.TrimPrefix(s.Summary, own+" ")
+	}
+	if s.ModelSummary != nil {
+		about = ": " + s.ModelSummary.Text
 	}
 	if about = clip(strings.TrimSuffix(about, " "+string(s.Kind)), longest); s.Effect != nil {
 		about = ": " + s.Effect.text(longest)
@@ -231,6 +239,9 @@ func (s *FoundSymbol) line() string {
 	var notes []string
 	if !s.Kind.IsCode() {
 		notes = append(notes, string(s.Kind))
+	}
+	if s.ModelSummary != nil {
+		notes = append(notes, s.ModelSummary.label())
 	}
 	if s.Test {
 		notes = append(notes, "test")

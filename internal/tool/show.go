@@ -20,6 +20,8 @@ type Shown struct {
 	Symbol    *Symbol `json:"symbol,omitempty"`
 	Signature string  `json:"signature,omitempty"`
 	Doc       string  `json:"doc,omitempty"`
+	// ModelSummary is a type's, if a model has written one.
+	ModelSummary *ModelSummary `json:"model_summary,omitempty"`
 	// Source holds this page's lines, from Line to EndLine of Path.
 	Path    string `json:"path"`
 	Line    int    `json:"line"`
@@ -63,7 +65,7 @@ func showSymbol(c *Call, g *query.Graph) (Result, error) {
 		result.text = fmt.Sprintf("%s: a dependency's symbol, whose source is not indexed\n", label(sym))
 		return result, nil
 	}
-	result.Doc = sym.File.Text(sym.Doc)
+	result.Doc, result.ModelSummary = sym.File.Text(sym.Doc), c.typeSummary(g.Snapshot, sym)
 	if c.Args.Bool("behaviour") {
 		return showBehaviour(c, g, result, sym)
 	}
@@ -138,7 +140,7 @@ func showLines(c *Call, g *query.Graph, result *Shown, f *fact.File, first, last
 	result.Envelope = envelopeOf(g, last-first+1)
 	head := fmt.Sprintf("%s%s:%d-%d\n%s", title, f.Path, first, last, result.gapLines())
 	// The source comes first in a small budget.
-	if summary := digest(result.Behaviour); c.budget() == 0 || Tokens(summary) <= c.budget()/3 {
+	if summary := result.ModelSummary.line() + digest(result.Behaviour); c.budget() == 0 || Tokens(summary) <= c.budget()/3 {
 		head += summary
 	}
 	markOf := func(i int) mark { return mark{key: fmt.Sprintf("%06x", i)} }

@@ -42,20 +42,27 @@ var indexOp = &Op{
 type Checked struct {
 	Fresh bool           `json:"fresh"`
 	Drift []ingest.Drift `json:"drift"`
+	// StaleSummaries are the subjects whose source has changed since a model summarised it.
+	StaleSummaries []string `json:"stale_summaries"`
 }
 
-// Passed reports whether the index is that of the tree.
-func (r *Checked) Passed() bool { return r.Fresh }
+// Passed reports whether the index and the summaries are those of the tree.
+func (r *Checked) Passed() bool { return r.Fresh && len(r.StaleSummaries) == 0 }
 
 // Text lists the drift.
 func (r *Checked) Text() string {
-	if r.Fresh {
-		return "the index is fresh\n"
-	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s since the index was refreshed; any query or `sextant index` mends that\n", count(len(r.Drift), "change"))
+	if r.Fresh {
+		b.WriteString("the index is fresh\n")
+	} else {
+		fmt.Fprintf(&b, "%s since the index was refreshed; any query or `sextant index` mends that\n", count(len(r.Drift), "change"))
+	}
 	for _, d := range r.Drift {
 		fmt.Fprintf(&b, "%s: %s\n", d.Path, d.Change)
+	}
+	if len(r.StaleSummaries) > 0 {
+		fmt.Fprintf(&b, "stale model-written summaries: %d; `sextant export markdown --deep` writes them again\n%s\n",
+			len(r.StaleSummaries), strings.Join(r.StaleSummaries, "\n"))
 	}
 	return b.String()
 }
@@ -65,7 +72,11 @@ var checkOp = &Op{
 	Examples: []string{"check"},
 	Run: func(_ context.Context, c *Call) (Result, error) {
 		drift, err := c.Engine.Drift()
-		return &Checked{Fresh: len(drift) == 0, Drift: drift}, err
+		if err != nil {
+			return nil, err
+		}
+		stale, err := c.staleSummaries(drift)
+		return &Checked{Fresh: len(drift) == 0, Drift: drift, StaleSummaries: stale}, err
 	},
 }
 
