@@ -112,7 +112,7 @@ func (s *Subject) question(lines []Line) []model.Message {
 var (
 	thoughtPattern  = regexp.MustCompile(`(?s)<think>.*?(</think>|$)`)
 	fencePattern    = regexp.MustCompile("(?s)^```\\w*\\s*(.*?)\\s*(```)?$")
-	preamblePattern = regexp.MustCompile(`^(.*:[* \t]*(\n\s*|$))+`)
+	preamblePattern = regexp.MustCompile(`^([^.\n]*:[* \t]*(\n\s*|$))+`)
 	labelPattern    = regexp.MustCompile(`(?im)^[#*\s]*summary[*\s]*(:[*\s]*|$)`)
 	keyLinesPattern = regexp.MustCompile(`(?im)[#*\s]*key[ _]lines[*\s]*(:|$)`)
 	// A number counts at the start of a line or an item, and not in the code that a model may quote after it.
