@@ -36,7 +36,7 @@ var services struct {
 // unavailable skips a test that needs what this machine lacks, but fails it in CI.
 func unavailable(t *testing.T, what string) {
 	t.Helper()
-	if os.Getenv("SEXTANT_TEST_SERVICES") == "required" {
+	if os.Getenv("CI") != "" {
 		t.Fatalf("this machine lacks %s", what)
 	}
 	t.Skipf("this machine lacks %s; .ci/run installs what it can", what)
