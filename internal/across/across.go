@@ -28,6 +28,10 @@ type Repository struct {
 	Digest *Digest
 	// Unavailable says why it cannot be asked. That is a gap of every answer.
 	Unavailable string
+	// Behind says how far the commit is behind its branch, if it is.
+	Behind string
+	// Partial says why the index lacks what its digest would report of routes and clients.
+	Partial string
 	// Ask answers a request, hidden operations too. It is called for one at a time.
 	Ask func(context.Context, tool.Request) tool.Response
 }

@@ -18,6 +18,8 @@ func (s *session) ends(ctx context.Context, members []*member) (ends []*wire.End
 	s.each(members, func(i int, m *member) {
 		if m.Digest == nil || m.Unavailable != "" || m.Digest.readEnds(&lists[i]) != nil {
 			s.ask(ctx, m, tool.Request{Op: "ends", JSON: true}, &lists[i])
+		} else if m.Partial != "" {
+			lists[i].Gaps = append(lists[i].Gaps, fact.Gap{Reason: m.Partial})
 		}
 	})
 	for i, list := range lists {

@@ -157,6 +157,20 @@ func TestARepositoryThatFailsIsAGap(t *testing.T) {
 	}
 }
 
+func TestAnOldOrPartialIndexIsNamed(t *testing.T) {
+	g := unresolved(t)
+	g.Repositories[1].Behind, g.Repositories[2].Partial = "3 commits behind main", "has no source"
+	for isJSON, wants := range map[bool][]string{
+		false: {"INCOMPLETE\nolder than their branches: [user0] 3 commits behind main\n", "gap: [user1]: has no source"},
+		true:  {`{"behind":{"user0":"3 commits behind main"},"routes":[]`, `"reason":"has no source"`},
+	} {
+		text := textOf(g.Do(t.Context(), tool.Request{Op: "routes", JSON: isJSON}))
+		if !strings.Contains(text, wants[0]) || !strings.Contains(text, wants[1]) {
+			t.Errorf("want %q in %s", wants, text)
+		}
+	}
+}
+
 func TestBadRequests(t *testing.T) {
 	g := unresolved(t)
 	for _, r := range []tool.Request{

@@ -60,6 +60,9 @@ func newSession(g Group, request tool.Request, j *tool.Joined) (*session, error)
 		if s.members = append(s.members, &member{Repository: r}); r.Commit != "" {
 			j.Commits[r.Name] = r.Commit
 		}
+		if r.Behind != "" {
+			j.Behind[r.Name] = r.Behind
+		}
 	}
 	slices.SortFunc(s.members, func(a, b *member) int { return cmp.Compare(a.Name, b.Name) })
 	return s, s.limitTo(path.Clean(j.Args.String("in")))

@@ -130,6 +130,12 @@ func (s *Server) queryAll(ctx context.Context, org records.ID, ref string, reque
 	var group across.Group
 	for _, v := range revisions {
 		r := across.Repository{Name: v.Repository, Commit: v.Commit}
+		if v.Behind != 0 {
+			r.Behind = strings.TrimPrefix(lag(v), "which is ")
+		}
+		if v.Level == records.LevelOutline {
+			r.Partial = assemble.NoSource
+		}
 		if v.Commit == "" {
 			r.Unavailable = noIndex(ref)
 		} else if r.Digest, err = s.digests.of(ctx, s.DB, v); err != nil {

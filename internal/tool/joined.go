@@ -2,7 +2,9 @@ package tool
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,8 +19,9 @@ type Joined struct {
 	*Call
 	// Gaps are those of all that was gathered.
 	Gaps []fact.Gap
-	// Commits holds the commit of each repository that has one.
-	Commits map[string]string
+	// Commits holds the commit of each repository that has one, and Behind how far
+	// that is behind its branch, where it is.
+	Commits, Behind map[string]string
 }
 
 // Join checks a request, and responds with the result that gather makes.
@@ -31,7 +34,7 @@ func Join(request Request, gather func(*Joined) (Result, error)) Response {
 	if err != nil {
 		return Failure(err)
 	}
-	j := &Joined{Call: &Call{Op: op, Args: args, JSON: request.JSON}, Commits: map[string]string{}}
+	j := &Joined{Call: &Call{Op: op, Args: args, JSON: request.JSON}, Commits: map[string]string{}, Behind: map[string]string{}}
 	result, err := gather(j)
 	if err != nil {
 		return Failure(err)
@@ -39,6 +42,29 @@ func Join(request Request, gather func(*Joined) (Result, error)) Response {
 	response, err := j.respond(result)
 	if err != nil {
 		return Failure(err)
+	}
+	return j.dated(response)
+}
+
+// dated names the repositories that were read at an older commit than their branch's
+// head, since any of them may have more by now.
+func (j *Joined) dated(response Response) Response {
+	if len(j.Behind) == 0 {
+		return response
+	}
+	var lags []string
+	for _, repo := range slices.Sorted(maps.Keys(j.Behind)) {
+		lags = append(lags, inRepo(repo, j.Behind[repo]))
+	}
+	note := "older than their branches: " + firstOf(lags, 3)
+	switch first, rest, _ := strings.Cut(response.Output, "\n"); {
+	case j.JSON:
+		behind, _ := json.Marshal(j.Behind) // strings always encode
+		response.Output = fmt.Sprintf(`{"behind":%s,%s`, behind, response.Output[1:])
+	case j.Args.Bool("mermaid"):
+		response.Warning = note
+	default:
+		response.Output = first + "\n" + note + "\n" + rest
 	}
 	return response
 }
