@@ -36,6 +36,7 @@ var All = []Table{
 	{"tokens", "Tokens for a question", false, tokensTable},
 	{"routes", "Routes against a list of them", false, routesTable},
 	{"profile", "Python's calls against a profiler", false, profileTable},
+	{"organisation", "Fifty repositories on a team server", false, organisationTable},
 }
 
 // Options are the choices of the command line.
