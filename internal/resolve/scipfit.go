@@ -78,6 +78,7 @@ func (c *fitChecker) fits(f *fact.File, doc *scipimport.Document) bool {
 		text := strings.TrimPrefix(strings.Trim(f.Text(span), "\"'`"), "r#")
 		switch {
 		case text == name || c.otherNames[text]:
+		case isBesideOperator(f, span):
 		case isIdentifier(text) || strings.TrimSpace(text) != text:
 			return false
 		case span.End-span.Start == len(name) && len(name) > 2:
@@ -101,6 +102,13 @@ func (c *fitChecker) name(symbol string) string {
 		c.names[symbol] = name
 	}
 	return name
+}
+
+// isBesideOperator reports whether a span is the space on one side of an operator,
+// to which rust-analyzer gives the operator's symbol too.
+func isBesideOperator(f *fact.File, span fact.Span) bool {
+	around := fact.NewSpan(max(span.Start-1, 0), min(span.End+1, len(f.Source)))
+	return strings.TrimSpace(f.Text(span)) == "" && strings.ContainsAny(f.Text(around), "+-*/%^&|<>=!")
 }
 
 func isIdentifier(text string) bool {
