@@ -114,6 +114,9 @@ func shape(d *tags.Declaration) bool {
 			d.Kind = fact.Enum
 		}
 	}
+	if body := d.Node.Field("type").Field("body"); d.Kind == fact.Type && body.Valid() {
+		d.Body = body.Start()
+	}
 	switch {
 	case len(d.Qualifier) > 0:
 		d.Shape = outOfLine

@@ -92,6 +92,7 @@ func read(f *fact.File, file string) {
 	// word of it is put to the compiler, so nothing in it is missed.
 	sweep(f, slices.Concat(masked, f.Broken))
 	f.Broken = nil
+	includeMasked(f, masked)
 	for n := range tree.Root().Descendants() {
 		if n.Kind() == "preproc_arg" {
 			readMacroBody(f, n)

@@ -1,7 +1,11 @@
 package cpp
 
 import (
+	"bytes"
+	"cmp"
+	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -23,6 +27,8 @@ var attributeMacros = []func() *regexp.Regexp{
 	tags.Pattern(`(?m)^[ \t]*(?:(?:static|inline|extern|virtual|friend|explicit|template *<[^>\n]*>) +)*(` + macro + `)\s+[A-Za-z_][\w:]*(?:<[^\n;]*>)?[ \t*&]+[A-Za-z_(]`),
 	// int CALL name(
 	tags.Pattern(`(?m)^[ \t]*(?:\w+ +)*(?:void|int|char|long|bool|double)[ *]+(` + macro + `) +\*?\w+\(`),
+	// void (CALL *name)(
+	tags.Pattern(`\((` + macro + `) +\*\w+\)\(`),
 	// BEGIN_NAMESPACE, on a line of its own
 	tags.Pattern(`(?m)^(` + macro + `)[ \t\r]*$`),
 	// void name() LOCKS(mutex);
@@ -54,18 +60,71 @@ func mask(source string) (string, []fact.Span) {
 	for _, m := range linkageGuard().FindAllStringSubmatchIndex(source, -1) {
 		blank(text[m[2]:m[3]])
 	}
-	for _, m := range typeMacro().FindAllSubmatchIndex(code, -1) {
-		hide(m[2], m[3])
-		hide(m[4], m[5])
-	}
-	for _, pattern := range attributeMacros {
-		for _, m := range pattern().FindAllSubmatchIndex(code, -1) {
-			if !isStatement(string(code[strings.LastIndexByte(source[:m[0]+1], '\n')+1 : m[2]])) {
-				hide(m[2], m[3])
+	for _, run := range slices.Collect(candidates(code)) {
+		lines := code[run.Start:run.End]
+		for _, m := range typeMacro().FindAllSubmatchIndex(lines, -1) {
+			hide(run.Start+m[2], run.Start+m[3])
+			hide(run.Start+m[4], run.Start+m[5])
+		}
+		for _, pattern := range attributeMacros {
+			for _, m := range pattern().FindAllSubmatchIndex(lines, -1) {
+				if !isStatement(string(lines[bytes.LastIndexByte(lines[:m[0]+1], '\n')+1 : m[2]])) {
+					hide(run.Start+m[2], run.Start+m[3])
+				}
 			}
 		}
 	}
 	return string(text), masked
+}
+
+// candidates yields the runs of lines that have a word in capitals, each with a
+// line more on both sides. The patterns are too slow for all of a text.
+func candidates(code []byte) iter.Seq[fact.Span] {
+	return func(yield func(fact.Span) bool) {
+		var run fact.Span
+		previous, at, follows := 0, 0, false
+		for line := range bytes.Lines(code) {
+			has := hasCapitals(line)
+			if has && previous > run.End {
+				if !yield(run) {
+					return
+				}
+				run.Start = previous
+			}
+			if previous, at = at, at+len(line); has || follows {
+				run.End = at
+			}
+			follows = has
+		}
+		yield(run)
+	}
+}
+
+func hasCapitals(line []byte) bool {
+	run := 0
+	for _, c := range line {
+		if run++; c != '_' && (c < 'A' || c > 'Z') {
+			run = 0
+		} else if run == 3 {
+			return true
+		}
+	}
+	return false
+}
+
+// includeMasked starts each declaration at the macros that were masked before it on its line.
+func includeMasked(f *fact.File, masked []fact.Span) {
+	starts := map[int]int{}
+	for _, m := range masked {
+		starts[len(f.Source)-len(strings.TrimLeft(f.Source[m.End:], " \t"))] = m.Start
+	}
+	for i := range f.Decls {
+		d := &f.Decls[i]
+		if start, ok := starts[d.Span.Start]; ok {
+			d.Span.Start, d.Doc = start, tags.DocBefore(f.Source, f.Comments, start)
+			d.Signature = tags.Signature(f, fact.NewSpan(start, cmp.Or(d.Body, d.Span.End)))
+		}
+	}
 }
 
 // isStatement reports whether the text before a macro makes it an expression or a statement.

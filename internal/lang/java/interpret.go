@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.lsp.dev/jsonrpc2"
 
@@ -25,6 +26,16 @@ const unresolved = "the Java compiler cannot resolve it: a library, generated so
 func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.File, s *fact.Site, landings []lang.Landing) (lang.Verdict, error) {
 	r := reading{in: session, site: s}
 	r.State, r.Exact = fact.Resolved, s.Is(viaSuper)
+	offset := s.Start
+	if s.Is(reference) && session.Client() != nil {
+		// Right after "::", the server means the method that the reference implements.
+		_, size := utf8.DecodeRuneInString(s.Name)
+		offset += size
+		var err error
+		if landings, err = session.Definition(ctx, f, offset); err != nil {
+			return lang.Verdict{}, err
+		}
+	}
 	isLocal := false
 	for _, at := range landings {
 		if !r.addLanding(at) && !r.addNamed(nameOfSymbol(at.Symbol)) {
@@ -38,10 +49,11 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 		}
 		return r.Verdict, nil
 	}
-	if len(landings) == 0 {
+	isCall := s.Role == fact.RoleCall || s.Is(reference)
+	if len(landings) == 0 || isCall && len(r.Targets) == 0 {
 		// The server gives no place for what is in a library.
-		label, err := hover(ctx, session.Client(), filepath.Join(l.tree.Root(), f.Path), lang.Position(f, s.Start))
-		if label == "" {
+		label, err := hover(ctx, session.Client(), filepath.Join(l.tree.Root(), f.Path), lang.Position(f, offset))
+		if !strings.Contains(label, s.Name) {
 			return l.undecided(), err
 		}
 		r.addNamed(nameOfLabel(label))

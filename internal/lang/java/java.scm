@@ -1,6 +1,6 @@
 (package_declaration [(identifier) (scoped_identifier)] @package)
-(import_declaration (scoped_identifier) @source (asterisk)) @import
-(import_declaration (scoped_identifier scope: (_) @ignore) @source) @import
+(import_declaration (scoped_identifier) @source @ignore (asterisk)) @import
+(import_declaration (scoped_identifier scope: (_) @ignore) @source . ";") @import
 
 (class_declaration name: (identifier) @name) @class
 (record_declaration name: (identifier) @name) @class

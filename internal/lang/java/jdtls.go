@@ -68,7 +68,7 @@ func (l *layout) Server(ctx context.Context, _ string) (*lang.Server, error) {
 	cmd.Dir, cmd.Env = home, append(append(cmd.Env, l.environment(program)...), "XDG_CACHE_HOME="+home)
 	off := object{"enabled": false}
 	settings := object{"java": object{
-		"autobuild": off, "import": object{"maven": off, "gradle": off}, "hover": object{"javadoc": off},
+		"autobuild": off, "import": object{"maven": off, "gradle": off},
 		"edit": object{"validateAllOpenBuffersOnChanges": false}, "references": object{"includeDecompiledSources": false},
 	}}
 	return &lang.Server{
