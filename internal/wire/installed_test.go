@@ -78,9 +78,6 @@ func TestInstalledLibraries(t *testing.T) {
 	testkit.NeedsServers(t)
 	for _, language := range []string{"go", "typescript", "rust", "python"} {
 		t.Run(language, func(t *testing.T) {
-			if language == "rust" && os.Getenv("SEXTANT_TEST_CRATES") == "" {
-				t.Skip("builds 200 crates, which takes minutes; set SEXTANT_TEST_CRATES=1")
-			}
 			archive, err := txtar.ParseFile("testdata/" + language + "-libraries.txtar")
 			if err != nil {
 				t.Fatal(err)
