@@ -63,15 +63,15 @@ func (a *analysis) evidence(call operand, r *rule) string {
 		return ""
 	}
 	// What only gives a text is not worth a question.
-	if a.does(r) != nil || slices.Contains(routerActions, r.action) {
+	if a.does(r) != nil || slices.Contains(routerActions, r.action) || slices.Contains(annotationActions, r.action) {
 		for _, t := range a.meaning(call.X) {
 			_, container, _ := t.ID.Split()
 			isOwned := lib.owns(ownerName(t.ID)) && (ownerName(t.ID) != self || call.File.Language != "typescript" || call.X.Op == expr.Name)
 			if lib.holds(container) && isOwned && (t.Path == "" || lib.own != "" || !lib.holds("")) {
 				return lib.Name + ": resolves to " + t.ID.Display()
 			}
-			// In Go and Rust, a library's calls are declared in its own packages.
-			isAnother := t.Path == "" && !lib.holds(container) && (lib.Language == "go" || lib.Language == "rust")
+			// In Go, a library's calls are declared in its own packages.
+			isAnother := t.Path == "" && !lib.holds(container) && lib.Language == "go"
 			if isAnother || t.Path != "" && a.Symbol(t.ID).Kind.IsCode() {
 				return ""
 			}
