@@ -49,8 +49,7 @@ func linkRequest(from *End, ends []*End) Link {
 			return e.Kind != Serves || e.Protocol != GRPC || rpcKey(e.Pattern) != rpcKey(from.Pattern)
 		})
 	default:
-		// A catch-all fits anything, and so is no evidence.
-		routes := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool { return !e.IsRoute() || isCatchAll(e.Pattern) && !isCatchAll(from.Pattern) })
+		routes := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool { return !e.IsRoute() || isCatchAll(e.Pattern) && !isMeant(e, from) })
 		if link.To, link.Why = Routes(routes, from.Method, from.Pattern), "method and path fit"; link.To == nil && !strings.HasSuffix(from.Base, ":") {
 			link.To, link.Why = routesEnding(routes, from), "the path fits the route's end, if the base has the rest"
 		}
@@ -69,6 +68,13 @@ func linkRequest(from *End, ends []*End) Link {
 	}
 	link.Ambiguous = len(link.To) > 1
 	return link
+}
+
+// isMeant reports whether a request is for a route that has no constant word. Such a route fits
+// too much to be evidence, unless the request has its very shape and a base that is known.
+func isMeant(route, from *End) bool {
+	isBaseKnown := !strings.Contains(strings.ReplaceAll(from.Base, "${", ""), "{")
+	return isBaseKnown && isCatchAll(from.Pattern) && !isRest(route.Pattern) && len(segments(route.Pattern)) == len(segments(from.Pattern))
 }
 
 func rpcKey(pattern string) string {
