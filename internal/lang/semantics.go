@@ -68,3 +68,9 @@ type Semantics interface {
 	// follows "may also be called": "by encoding/json". It is empty for most.
 	Implicit(facts Facts, sym Symbol, supers []Symbol) string
 }
+
+// Privacy is implemented by [Semantics] that can tell from a path alone that a file cannot
+// name a symbol. Such a file is no gap of its answers, even if it could not be read or parsed.
+type Privacy interface {
+	Hides(sym Symbol, from string) bool
+}

@@ -67,7 +67,7 @@ func (g *Graph) Supers(sym lang.Symbol) []lang.Symbol {
 // Subs returns what implements, overrides or extends a symbol.
 func (g *Graph) Subs(sym lang.Symbol) []lang.Symbol {
 	sym = g.principal(sym)
-	g.doubtFlawed(sym.ID.Language(), spelling{name: sym.Name})
+	g.doubtFlawed(sym.ID.Language(), spelling{name: sym.Name}, lang.Symbol{})
 	base := sym
 	if sym.Owner != "" && !sym.Kind.IsType() {
 		base = g.Symbol(sym.Owner)

@@ -8,6 +8,7 @@ import (
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/all"
 )
 
 // defaultName is the name under which a module exports its main value. Every
@@ -81,7 +82,7 @@ func (g *Graph) uses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Us
 	}
 	for s, telling := range g.spellings(sym) {
 		if telling {
-			g.doubtFlawed(language, s)
+			g.doubtFlawed(language, s, sym)
 		}
 		for _, use := range g.uncertain(language, s) {
 			if hasRole(use.Site, roles) && g.Meaning(use.File, use.Site).State != fact.Resolved && telling && rules.MayMean(use, sym) {
@@ -124,11 +125,14 @@ func (g *Graph) uncertain(language string, s spelling) []lang.Use {
 
 // doubtFlawed makes a gap of each file that may hide a name: one that was not
 // read, or that did not parse and has the name anywhere in its text. A parser
-// that lost its way makes no site, so the sites cannot tell.
-func (g *Graph) doubtFlawed(language string, s spelling) {
+// that lost its way makes no site, so the sites cannot tell. If a symbol is
+// given, only the files that could name it count.
+func (g *Graph) doubtFlawed(language string, s spelling, sym lang.Symbol) {
+	privacy, _ := all.Named(language).(lang.Privacy)
 	for _, e := range g.Flawed() {
 		switch {
 		case language != "" && e.Language != language, s.path != "" && s.path != e.Path:
+		case privacy != nil && sym.File != nil && privacy.Hides(sym, e.Path):
 		case e.Skipped != "":
 			g.Doubt(fact.Gap{Path: e.Path, Reason: e.Skipped})
 		default:
@@ -165,7 +169,7 @@ func (g *Graph) doubtSite(use lang.Use) {
 // Spelled returns the sites of a language that are spelled so. The empty
 // language stands for all.
 func (g *Graph) Spelled(language, name string, roles ...fact.Role) []lang.Use {
-	g.doubtFlawed(language, spelling{name: name})
+	g.doubtFlawed(language, spelling{name: name}, lang.Symbol{})
 	var found []lang.Use
 	for _, path := range g.Paths(index.Spellings, name) {
 		if language != "" && g.Entry(path).Language != language {

@@ -38,6 +38,10 @@ func (language) MayMean(use lang.Use, sym lang.Symbol) bool {
 	return samePackage || slices.ContainsFunc(source.DotImports(use.File), isIts)
 }
 
+func (language) Hides(sym lang.Symbol, from string) bool {
+	return (sym.File.Test || !token.IsExported(sym.Name)) && path.Dir(from) != path.Dir(sym.File.Path)
+}
+
 func (language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 	if sym.File != nil && sym.Owner == "" && source.Unsited(sym.Name) {
 		facts.Doubt(fact.Gap{Path: sym.File.Path, Reason: sym.Name + " is also predeclared, so its uses in other files are not indexed; use `sextant grep`"})
