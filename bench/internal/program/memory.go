@@ -11,8 +11,8 @@ import (
 // together, in bytes.
 type Memory struct{ Own, Descendants float64 }
 
-// PeakMemory runs the command and samples ps meanwhile, which takes CPU: a run
-// is either timed or watched. The kernel's own high-water mark won't do, since it
+// PeakMemory runs the command and samples ps meanwhile, which takes CPU: a watched run
+// compares only with another. The kernel's own high-water mark won't do, since it
 // takes in the children's.
 func PeakMemory(cmd *exec.Cmd) (Memory, error) {
 	var peak Memory

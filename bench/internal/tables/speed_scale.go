@@ -71,11 +71,11 @@ func (b *Bench) largeTree(ctx context.Context, report *Report) error {
 		return err
 	}
 	usual := b.Subjects[i]
-	base, err := b.measureCost(ctx, usual.Repo, b.Runs)
+	base, err := b.measureCost(ctx, usual.Repo)
 	if err != nil {
 		return err
 	}
-	ours, err := b.measureCost(ctx, large, 1)
+	ours, err := b.measureCost(ctx, large)
 	if err != nil {
 		return err
 	}
@@ -118,8 +118,8 @@ type cost struct {
 	seconds, lines float64
 }
 
-// measureCost takes the footprint first, which also warms the build cache.
-func (b *Bench) measureCost(ctx context.Context, r *repo.Repo, runs int) (c cost, err error) {
+// measureCost takes the time and footprint of one index. Watching slows every tree alike.
+func (b *Bench) measureCost(ctx context.Context, r *repo.Repo) (c cost, err error) {
 	lines, err := r.CountLines(r.Ending(".go"))
 	if err != nil {
 		return c, err
@@ -130,10 +130,9 @@ func (b *Bench) measureCost(ctx context.Context, r *repo.Repo, runs int) (c cost
 		return c, err
 	}
 	defer sextant.Close()
-	if c.footprint, err = measureFootprint(ctx, sextant); err != nil {
-		return c, err
-	}
-	alone := &race{sextant: sextant}
-	c.seconds, err = median(runs, alone.clean(ctx), alone.run(ctx, "index"))
+	c.seconds, err = median(1, sequence(), func() (err error) {
+		c.footprint, err = measureFootprint(ctx, sextant)
+		return err
+	})
 	return c, err
 }
