@@ -99,5 +99,7 @@ func TestRealIndexersWithAndWithoutTheRemote(t *testing.T) {
 	c.text("callers", args{"symbol": "go errors New", "repo": "shop"}, "1 call", `errors.New("no such item")`)
 	c.text("callers", args{"symbol": "CartClient.total", "repo": "shop"}, "return cart.total()", "priced.total()")
 	c.text("callers", args{"symbol": "Discount::apply", "repo": "shop"}, "d.apply(cents)")
-	t.Log(c.text("status", args{"repo": "shop"}))
+	if status := c.text("status", args{"repo": "shop"}); strings.Contains(status, "unverified") {
+		t.Errorf("an index of this very commit does not fit it:\n%s", status)
+	}
 }
