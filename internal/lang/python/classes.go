@@ -71,7 +71,9 @@ func (r *reading) linearization(class lang.Symbol) []lang.Symbol {
 	var bases []lang.Symbol
 	for _, s := range lang.HeritageSites(class) {
 		named := r.site(class.File, s).symbols
-		bases = append(bases, slices.DeleteFunc(append(named, r.unalias(named)...), func(sym lang.Symbol) bool { return !isClass(sym) })...)
+		bases = append(bases, slices.DeleteFunc(append(named, r.unalias(named)...), func(sym lang.Symbol) bool {
+			return !isClass(sym) && sym.Kind != fact.External
+		})...)
 	}
 	var lists [][]lang.Symbol
 	for _, base := range bases {

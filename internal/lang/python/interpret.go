@@ -65,7 +65,7 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 		return found
 	}
 	v.Meaning = r.verdict(f, s)
-	// scip-python is an older pyright, and gives a union only its first member.
+	// scip-python is an older pyright, which infers less.
 	v.Provisional = r.byIndex && r.asked
 	return v, err
 }
@@ -75,7 +75,7 @@ func (r *reading) verdict(f *fact.File, s *fact.Site) fact.Meaning {
 	switch {
 	case s.Is(extract.Keyword):
 		m.symbols = slices.DeleteFunc(m.symbols, func(sym lang.Symbol) bool { return sym.Kind != fact.Field })
-	case m.unsure && m.empty():
+	case m.unsure && m.empty(), r.byIndex && r.asked && r.mayBeUnion(f, s, m):
 		return fact.Meaning{State: fact.Undecided, Why: r.why(f, s)}
 	}
 	meaning := fact.Meaning{State: fact.Resolved, Exact: s.Is(extract.Exact)}

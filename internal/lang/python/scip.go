@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -77,6 +78,17 @@ func (l *layout) copySources(folder string) error {
 		}
 	}
 	return nil
+}
+
+// mayBeUnion reports whether an index may have left out a class's member that a site
+// means too. Of a union it names only the first, and does not say that there are more.
+func (r *reading) mayBeUnion(f *fact.File, s *fact.Site, m meant) bool {
+	isRival := func(other lang.Symbol) bool {
+		return other.File.Language == extract.Language && other.Owner != "" && !has(m.symbols, other.ID)
+	}
+	isMember := func(sym lang.Symbol) bool { return len(sym.ID.Segments()) > 1 }
+	return !s.Is(extract.Self|extract.Exact) && slices.ContainsFunc(m.symbols, isMember) &&
+		slices.ContainsFunc(r.in.Named(s.Name), isRival) && !r.isOfClass(f, s)
 }
 
 // indexed returns what a symbol that an index does not define stands for. It
