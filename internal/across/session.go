@@ -11,9 +11,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/architecture"
@@ -127,16 +126,19 @@ func (s *session) addressed(text string) (string, []*member) {
 
 // each runs work for some members, a bounded number at a time.
 func (s *session) each(members []*member, work func(i int, m *member)) {
-	if len(members) == 1 {
-		work(0, members[0])
-		return
+	// Workers take members in turn, since growing a new stack costs as much as a small question.
+	var next atomic.Int64
+	worker := func() {
+		for i := int(next.Add(1)) - 1; i < len(members); i = int(next.Add(1)) - 1 {
+			work(i, members[i])
+		}
 	}
-	var group errgroup.Group
-	group.SetLimit(s.parallel)
-	for i, m := range members {
-		group.Go(func() error { work(i, m); return nil })
+	var workers sync.WaitGroup
+	for range min(s.parallel, len(members)) - 1 {
+		workers.Go(worker)
 	}
-	_ = group.Wait() // work returns no error
+	worker()
+	workers.Wait()
 }
 
 // passedOn returns the session's own request as one repository takes it, with other arguments.

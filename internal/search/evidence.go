@@ -14,7 +14,7 @@ import (
 // that of others, which scores do not: a word that is rare in one repository is the
 // subject of the next. It takes only the postings of the query's own words.
 type Evidence struct {
-	// Size counts the declarations, and Frequencies those that have each of the [Terms].
+	// Size counts the declarations outside tests, and Frequencies those that have each of the [Terms].
 	Size        int   `json:"size"`
 	Frequencies []int `json:"frequencies"`
 	// Best has a row for each of the best declarations, with a byte for how strongly it has each term.
@@ -39,77 +39,71 @@ func Terms(text string) []string {
 
 // Weigh gathers the evidence in the files that pass a test.
 func Weigh(snapshot *index.Snapshot, text string, keep func(path string) bool) *Evidence {
-	terms := Terms(text)
-	e := &Evidence{Frequencies: make([]int, len(terms))}
-	for _, entry := range snapshot.Entries() {
-		e.Size += entry.Decls
-	}
+	c, terms := corpusOf(snapshot), Terms(text)
+	e := &Evidence{Size: c.sources, Frequencies: make([]int, len(terms))}
 	own := text[strings.LastIndexAny(text, ".:#")+1:]
 	e.Named = len(slices.DeleteFunc(snapshot.Paths(index.Names, own), func(path string) bool { return !keep(path) || snapshot.Entry(path).Test }))
 
-	rows := strengths{width: len(terms), files: map[string][]int32{}}
+	table := strengths{corpus: c, keep: keep, width: len(terms), rows: make([]int32, c.size)}
 	for i, term := range terms {
-		if e.Frequencies[i] = rows.read(snapshot, term, i, 1, keep); e.Frequencies[i] > 0 || len(term) < 5 {
+		table.fill(i, c.of(term), 1)
+		if e.Frequencies[i] = c.of(term).frequency; e.Frequencies[i] > 0 || len(term) < 5 {
 			continue
 		}
-		for other := range snapshot.Terms(index.Words, term[:3]) {
+		for _, other := range c.terms(beginning{prefix: term[:3], most: 256}) {
 			if strings.HasPrefix(other, term) || words.Distance(term, other, 1) == 1 {
-				rows.read(snapshot, other, i, 0.5, keep)
+				table.fill(i, c.of(other), 0.5)
 			}
 		}
 	}
-	e.Best = rows.bytes
-	scores := e.scores(rarities([]*Evidence{e}))
-	order := make([]int, len(scores))
-	for i := range order {
-		order[i] = i
+	if e.Best = table.bytes; len(e.Best) <= Depth*table.width {
+		return e
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(scores[b], scores[a]), a-b) })
-	e.Best = nil
-	for _, i := range order[:min(len(order), Depth)] {
-		e.Best = append(e.Best, rows.bytes[i*rows.width:(i+1)*rows.width]...)
+	// A score's bits sort as it does, and leave room for its row.
+	scores := e.scores(rarities([]*Evidence{e}))
+	order := make([]uint64, len(scores))
+	for row, score := range scores {
+		order[row] = uint64(math.Float32bits(float32(score)))<<32 | uint64(row)
+	}
+	slices.Sort(order)
+	e.Best = make([]byte, 0, Depth*table.width)
+	for _, key := range order[len(order)-Depth:] {
+		e.Best = append(e.Best, table.bytes[int(uint32(key))*table.width:][:table.width]...)
 	}
 	return e
 }
 
 // strengths is a table of declarations and terms.
 type strengths struct {
+	*corpus
+	keep  func(path string) bool
 	width int
 	bytes []byte
-	// files holds the number of each declaration's row, from 1.
-	files map[string][]int32
+	// rows holds the number of each declaration's row, from 1.
+	rows []int32
 }
 
-// read fills a column from a term's postings, and returns how many it had outside tests.
-func (s *strengths) read(snapshot *index.Snapshot, term string, column int, sureness float64, keep func(string) bool) (n int) {
-	for p := range snapshot.Postings(index.Words, term+"\x00") {
-		if !keep(p.Path) {
+// fill raises a column to what a term's postings give.
+func (s *strengths) fill(column int, found *postings, sureness float64) {
+	decls := found.decls
+	for _, inFile := range found.files {
+		f, own := &s.files[inFile.file], decls[:inFile.decls]
+		if decls = decls[inFile.decls:]; !s.keep(f.path) {
 			continue
 		}
-		entry, weight := snapshot.Entry(p.Path), sureness
-		if entry.Test || entry.Generated {
-			weight *= 0.4
-		}
-		if s.files[p.Path] == nil {
-			s.files[p.Path] = make([]int32, entry.Decls)
-		}
-		rows, inFile := s.files[p.Path], fileFrequency(p.FileFields())
-		for decl, fields := range p.Fields() {
-			if decl >= len(rows) {
-				break
-			}
-			if rows[decl] == 0 {
+		for _, p := range own {
+			row, profile, weight := &s.rows[f.first+int(p.decl)], f.outline.At(int(p.decl)), sureness
+			if *row == 0 {
 				s.bytes = append(s.bytes, make([]byte, s.width)...)
-				rows[decl] = int32(len(s.bytes) / s.width)
+				*row = int32(len(s.bytes) / s.width)
 			}
-			cell := &s.bytes[int(rows[decl]-1)*s.width+column]
-			*cell = max(*cell, byte(255*weight*saturated(inFile+frequency(fields, index.Profile{Name: 2, Doc: usualDoc, Body: usualBody}))))
-			if !entry.Test {
-				n++
+			if f.generated || profile.Class&index.ClassTest != 0 {
+				weight *= 0.4
 			}
+			cell := &s.bytes[int(*row-1)*s.width+column]
+			*cell = max(*cell, byte(255*weight*saturated(fileFrequency(inFile.fields)+frequency(p.fields, profile))))
 		}
 	}
-	return n
 }
 
 // rarities returns each term's inverse document frequency in all the indexes together.
@@ -150,46 +144,48 @@ func Interleave(all []*Evidence) []int {
 	if len(all) == 0 {
 		return nil
 	}
-	type place struct {
-		from, nth int
-		value     float64
-	}
-	ordered := func(places []place) []place {
-		slices.SortFunc(places, func(a, b place) int { return cmp.Or(cmp.Compare(b.value, a.value), a.nth-b.nth, a.from-b.from) })
-		return places[:min(len(places), Depth)]
-	}
-	var byName, byWords, byVector []place
+	byName, byWords, byVector := make([][]float64, len(all)), make([][]float64, len(all)), make([][]float64, len(all))
 	rarity := rarities(all)
 	for i, e := range all {
 		scores := e.scores(rarity)
 		slices.Sort(scores)
 		slices.Reverse(scores)
-		for nth, score := range scores {
-			if byWords = append(byWords, place{i, nth, score}); nth < e.Named {
-				byName = append(byName, place{i, nth, score})
-			}
-		}
-		for nth, cosine := range e.Cosines {
-			byVector = append(byVector, place{i, nth, cosine})
-		}
+		byName[i], byWords[i], byVector[i] = scores[:min(len(scores), e.Named)], scores, e.Cosines
 	}
 	const damping = 4
-	fused := map[place]float64{}
+	fused := make([][]float64, len(all))
 	for _, signal := range []struct {
 		weight float64
-		places []place
+		values [][]float64
 	}{{4, byName}, {1, byWords}, {1, byVector}} {
-		for rank, p := range ordered(signal.places) {
-			fused[place{from: p.from, nth: p.nth}] += signal.weight / (damping + float64(rank))
+		taken := make([]int, len(all))
+		for rank, i := range merged(signal.values) {
+			if taken[i] == len(fused[i]) {
+				fused[i] = append(fused[i], 0)
+			}
+			fused[i][taken[i]] += signal.weight / (damping + float64(rank))
+			taken[i]++
 		}
 	}
-	var places []place
-	for p, value := range fused {
-		places = append(places, place{p.from, p.nth, value})
-	}
+	return merged(fused)
+}
+
+// merged returns the list that each of the greatest values is from. Each list is in
+// falling order, and of equal values the one that is earlier in its list comes first.
+func merged(lists [][]float64) []int {
 	var order []int
-	for _, p := range ordered(places) {
-		order = append(order, p.from)
+	for taken := make([]int, len(lists)); len(order) < Depth; {
+		best := -1
+		for i, list := range lists {
+			if taken[i] < len(list) && (best < 0 || cmp.Or(cmp.Compare(list[taken[i]], lists[best][taken[best]]), taken[best]-taken[i]) > 0) {
+				best = i
+			}
+		}
+		if best < 0 {
+			break
+		}
+		order = append(order, best)
+		taken[best]++
 	}
 	return order
 }
