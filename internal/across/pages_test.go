@@ -21,7 +21,9 @@ import (
 func unresolved(t *testing.T) across.Group {
 	t.Helper()
 	archive := &txtar.Archive{}
-	add := func(name, text string) { archive.Files = append(archive.Files, txtar.File{Name: name, Data: []byte(text)}) }
+	add := func(name, text string) {
+		archive.Files = append(archive.Files, txtar.File{Name: name, Data: []byte(text)})
+	}
 	add("money/go.mod", "module example.com/money\n")
 	add("money/money.go", "package money\n\nfunc Round() {}\n")
 	add("zoo/go.mod", "module example.com/zoo\n")
