@@ -94,6 +94,9 @@ func (b *Bench) raceSubject(ctx context.Context, report *Report, s *Subject, row
 	}
 	defer r.sextant.Close()
 	b.say("%s: warming the toolchain's caches", s.Name)
+	if err := r.compileDependencies(ctx); err != nil {
+		return err
+	}
 	answer, err := r.sextant.Ask(ctx, "callers", contender.Symbol(r.function))
 	if err != nil {
 		return err

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/sextant-nav/sextant/bench/internal/bare"
 	"github.com/sextant-nav/sextant/bench/internal/contender"
@@ -53,6 +55,21 @@ func (r *race) wholeIndex(ctx context.Context) error {
 	}
 	r.against("whole index", r.indexTime, r.peerIndexTime, duration, factor)
 	return nil
+}
+
+// compileDependencies warms Go's build cache as work on another checkout would have, since Sextant compiles nothing.
+func (r *race) compileDependencies(ctx context.Context) error {
+	if r.language.Language != "go" || len(r.repo.Named("go.mod")) == 0 {
+		return nil
+	}
+	list := func(args ...string) ([]byte, error) {
+		return program.Output(program.Command(ctx, r.repo.Path(path.Dir(r.repo.Named("go.mod")[0])), nil, "go", append([]string{"list", "-e"}, args...)...))
+	}
+	packages, err := list("-deps", "-test", "-f", "{{if and .DepOnly (not .ForTest)}}{{.ImportPath}}{{end}}", "./...")
+	if err == nil {
+		_, err = list(append([]string{"-export", "builtin"}, strings.Fields(string(packages))...)...)
+	}
+	return err
 }
 
 // emptyCache gives Go and gopls new caches for each run. Modules stay downloaded.
