@@ -211,6 +211,7 @@ func (s *server) ask(ctx context.Context, view View, group []*part) error {
 	files := make([]*fact.File, len(group))
 	for i, pt := range group {
 		files[i], pt.verdicts = pt.File, make([]lang.Verdict, len(pt.Sites))
+		s.asked += len(pt.Sites)
 	}
 	state, err := s.show(ctx, view, files)
 	if err != nil {

@@ -22,6 +22,9 @@ const (
 
 // server is one running language server and what it has been told.
 type server struct {
+	// asked counts the sites put to it.
+	asked int
+
 	spec   *lang.Server
 	client *lspclient.Client
 

@@ -144,12 +144,7 @@ func (p *Servers) get(ctx context.Context, view View, workspace string) (*server
 }
 
 func (p *Servers) start(view View, workspace string) (*server, error) {
-	p.mu.Lock()
-	names := slices.SortedFunc(maps.Keys(p.running), func(a, b string) int { return p.running[a].used.Compare(p.running[b].used) })
-	p.mu.Unlock()
-	if len(names) >= mostServers {
-		p.drop(names[0])
-	}
+	p.makeRoom()
 	spec, err := view.Compiler.Server(p.ctx, workspace)
 	if err != nil {
 		return nil, p.failed(workspace, err)
@@ -173,6 +168,20 @@ func (p *Servers) start(view View, workspace string) (*server, error) {
 		return nil, p.failed(workspace, withRemedy(err))
 	}
 	return s, nil
+}
+
+// makeRoom ends the server that was asked longest ago, if there are too many. It spares the one
+// that was asked most, which the next edit is likely to need.
+func (p *Servers) makeRoom() {
+	p.mu.Lock()
+	names := slices.SortedFunc(maps.Keys(p.running), func(a, b string) int { return p.running[a].used.Compare(p.running[b].used) })
+	if len(names) < mostServers {
+		p.mu.Unlock()
+		return
+	}
+	busiest := slices.MaxFunc(names, func(a, b string) int { return p.running[a].asked - p.running[b].asked })
+	p.mu.Unlock()
+	p.drop(slices.DeleteFunc(names, func(name string) bool { return name == busiest })[0])
 }
 
 func (p *Servers) drop(workspace string) {

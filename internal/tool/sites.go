@@ -85,12 +85,19 @@ var kindOrder = []query.Kind{query.Direct, query.Interface, query.Value, "write"
 // listSites orders the hits under a path into sections.
 func listSites(c *Call, hits []query.Hit, in string) *siteList {
 	list := &siteList{brief: c.Args.Bool("brief")}
+	list.rows = make([]siteRow, 0, len(hits))
+	var last siteRow
 	for _, hit := range hits {
-		if isUnder(hit.File.Path, in) {
-			row := siteRow{Hit: hit}
-			row.section, row.order = sectionOf(hit)
-			list.rows = append(list.rows, row)
+		if !isUnder(hit.File.Path, in) {
+			continue
 		}
+		row := siteRow{Hit: hit, section: last.section, order: last.order}
+		// Hits come in runs, and naming a section costs more than finding a hit.
+		if last.Site == nil || hit.Kind != last.Kind || hit.Depth != last.Depth || hit.Of != last.Of || hit.Via != last.Via ||
+			hit.Owner().IsTest() != last.Owner().IsTest() {
+			row.section, row.order = sectionOf(hit)
+		}
+		list.rows, last = append(list.rows, row), row
 	}
 	list.sort()
 	return list
