@@ -37,27 +37,34 @@ func FindOrigin(ctx context.Context, root string, getenv func(string) string) Or
 		return strings.TrimSpace(string(out))
 	}
 	var o Origin
-	switch {
-	case getenv("GITHUB_REPOSITORY") != "":
-		o.Repository = RepositoryName(cmp.Or(getenv("GITHUB_SERVER_URL"), "https://github.com") + "/" + getenv("GITHUB_REPOSITORY"))
-		o.Commit, o.Branch = getenv("GITHUB_SHA"), getenv("GITHUB_HEAD_REF")
-		if branch, ok := strings.CutPrefix(getenv("GITHUB_REF"), "refs/heads/"); ok {
-			o.Branch = branch
-		} else if getenv("GITHUB_REF") == "" && getenv("GITHUB_REF_TYPE") != "tag" {
-			o.Branch = cmp.Or(o.Branch, getenv("GITHUB_REF_NAME"))
-		}
-	case getenv("CI_PROJECT_PATH") != "" || getenv("CI_PROJECT_URL") != "":
-		o.Repository = RepositoryName(cmp.Or(getenv("CI_PROJECT_URL"), cmp.Or(getenv("CI_SERVER_HOST"), "gitlab.com")+"/"+getenv("CI_PROJECT_PATH")))
-		o.Commit, o.Branch = getenv("CI_COMMIT_SHA"), cmp.Or(getenv("CI_COMMIT_BRANCH"), getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"))
-	default:
-		first, _, _ := strings.Cut(git("remote"), "\n")
-		o.Repository = RepositoryName(cmp.Or(git("config", "remote.origin.url"), git("config", "remote."+first+".url")))
-		o.Branch = git("symbolic-ref", "--quiet", "--short", "HEAD")
-	}
 	if commits := strings.Fields(git("rev-list", "-n", strconv.Itoa(mostAncestors+1), "HEAD", "--")); len(commits) > 0 {
 		o.Commit, o.Ancestors = commits[0], commits[1:]
 		o.Time = git("show", "--no-patch", "--format=%ct", "HEAD")
 		o.Dirty = git("status", "--porcelain", "--untracked-files=no") != ""
+	}
+	switch {
+	case getenv("GITHUB_REPOSITORY") != "":
+		o.Repository = RepositoryName(cmp.Or(getenv("GITHUB_SERVER_URL"), "https://github.com") + "/" + getenv("GITHUB_REPOSITORY"))
+		o.Commit = cmp.Or(o.Commit, getenv("GITHUB_SHA"))
+		switch branch, isBranch := strings.CutPrefix(getenv("GITHUB_REF"), "refs/heads/"); {
+		// For pull_request_target the ref is the target's, even if the job checks out the request.
+		case getenv("GITHUB_HEAD_REF") != "" && (!isBranch || o.Commit != getenv("GITHUB_SHA")):
+			o.Branch = githubRequest(getenv).branch()
+		case isBranch:
+			o.Branch = branch
+		case getenv("GITHUB_REF") == "" && getenv("GITHUB_REF_TYPE") != "tag":
+			o.Branch = getenv("GITHUB_REF_NAME")
+		}
+	case getenv("CI_PROJECT_PATH") != "" || getenv("CI_PROJECT_URL") != "":
+		o.Repository = RepositoryName(cmp.Or(getenv("CI_PROJECT_URL"), cmp.Or(getenv("CI_SERVER_HOST"), "gitlab.com")+"/"+getenv("CI_PROJECT_PATH")))
+		o.Commit, o.Branch = cmp.Or(o.Commit, getenv("CI_COMMIT_SHA")), getenv("CI_COMMIT_BRANCH")
+		if o.Branch == "" && getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME") != "" {
+			o.Branch = gitlabRequest(getenv).branch()
+		}
+	default:
+		first, _, _ := strings.Cut(git("remote"), "\n")
+		o.Repository = RepositoryName(cmp.Or(git("config", "remote.origin.url"), git("config", "remote."+first+".url")))
+		o.Branch = git("symbolic-ref", "--quiet", "--short", "HEAD")
 	}
 	return o
 }

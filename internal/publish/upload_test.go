@@ -115,6 +115,20 @@ func TestOrigin(t *testing.T) {
 	git("init", "-b", "trunk")
 	git("commit", "--allow-empty", "-m", "first")
 	git("remote", "add", "origin", "https://user:password@example.com:8443/org/name.git")
+	pull := func(ref, source, from string) map[string]string {
+		event := filepath.Join(t.TempDir(), "event.json")
+		text := `{"number": 7, "repository": {"full_name": "a/b", "default_branch": "develop"}, "pull_request": {"head": {"repo": {"full_name": "` + from + `"}}}}`
+		if err := os.WriteFile(event, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return map[string]string{"GITHUB_REPOSITORY": "a/b", "GITHUB_SHA": "1", "GITHUB_REF": ref, "GITHUB_HEAD_REF": source, "GITHUB_EVENT_PATH": event}
+	}
+	merge := func(source, from string) map[string]string {
+		return map[string]string{
+			"CI_PROJECT_PATH": "g/p", "CI_COMMIT_SHA": "2", "CI_MERGE_REQUEST_IID": "7",
+			"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": source, "CI_MERGE_REQUEST_SOURCE_PROJECT_PATH": from,
+		}
+	}
 	for _, c := range []struct {
 		root string
 		env  map[string]string
@@ -125,6 +139,14 @@ func TestOrigin(t *testing.T) {
 		{t.TempDir(), map[string]string{"GITHUB_REPOSITORY": "a/b", "GITHUB_SHA": "1", "GITHUB_REF": "refs/pull/1/merge", "GITHUB_HEAD_REF": "fix"}, "github.com/a/b fix 1"},
 		{t.TempDir(), map[string]string{"GITHUB_REPOSITORY": "a/b", "GITHUB_SHA": "1", "GITHUB_REF": "refs/tags/v1"}, "github.com/a/b  1"},
 		{t.TempDir(), map[string]string{"CI_PROJECT_PATH": "g/s/p", "CI_SERVER_HOST": "git.example.com", "CI_COMMIT_SHA": "2", "CI_COMMIT_BRANCH": "main"}, "git.example.com/g/s/p main 2"},
+		{t.TempDir(), pull("refs/pull/7/merge", "fix", "a/b"), "github.com/a/b fix 1"},
+		{t.TempDir(), pull("refs/pull/7/merge", "fix", "fork/b"), "github.com/a/b pull/7 1"},
+		{t.TempDir(), pull("refs/pull/7/merge", "develop", "a/b"), "github.com/a/b pull/7 1"},
+		{t.TempDir(), pull("refs/heads/develop", "fix", "fork/b"), "github.com/a/b develop 1"},
+		{repository, pull("refs/heads/develop", "fix", "fork/b"), "github.com/a/b pull/7 " + git("rev-parse", "HEAD")},
+		{t.TempDir(), merge("fix", "g/p"), "gitlab.com/g/p fix 2"},
+		{t.TempDir(), merge("fix", "fork/p"), "gitlab.com/g/p merge-requests/7 2"},
+		{t.TempDir(), merge("main", "g/p"), "gitlab.com/g/p merge-requests/7 2"},
 	} {
 		o := FindOrigin(t.Context(), c.root, func(name string) string { return c.env[name] })
 		if got := o.Repository + " " + o.Branch + " " + o.Commit; got != c.want {
