@@ -59,15 +59,17 @@ func (s *session) deleteCommit(repo ID, hash string) {
 }
 
 // Expire forgets the branches that have not moved for the time of retention, but for
-// the default one, and then the commits as old that no branch needs; 0 keeps all. It
-// also moves on the branches that have waited long enough for a commit's parts.
+// the default one and those whose head is yet to be built, and then the commits as old
+// that no branch needs; 0 keeps all. It also moves on the branches that have waited
+// long enough for a commit's parts.
 func (db *DB) Expire(ctx context.Context, retention time.Duration) error {
 	const day = 24 * time.Hour
 	var horizon Time
 	if retention > 0 {
 		horizon = after(-retention)
 	}
-	const idle = `updated < $1 AND head <> '' AND name <> (SELECT serving FROM repositories WHERE id = repo)`
+	const idle = `updated < $1 AND head <> '' AND name <> (SELECT serving FROM repositories WHERE id = repo)
+		AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.repo = branches.repo AND j.subject = branches.head AND j.state IN ('queued', 'running'))`
 	const unneeded = `updated < $1 AND NOT EXISTS (SELECT 1 FROM branches b WHERE b.repo = commits.repo AND commits.hash IN (b.head, b.served))
 		AND NOT EXISTS (SELECT 1 FROM jobs j WHERE j.repo = commits.repo AND j.subject = commits.hash AND j.state IN ('queued', 'running'))`
 	const waiting = `behind <> 0 AND EXISTS (SELECT 1 FROM commits c WHERE c.repo = branches.repo AND c.missing > 0 AND c.level <> 'syntax')`

@@ -54,15 +54,17 @@ var ErrTooManyUploads = errors.New("the commit has too many uploads")
 
 // AddUpload records a stored upload of a commit, creating its repository if need
 // be, and queues a build. If the commit has the same upload already, that one is
-// returned, and is tried again if it failed.
+// returned. It is built again if it failed, or if a later one may have replaced its files.
 func (db *DB) AddUpload(ctx context.Context, org ID, u Upload, c Commit, branch string) (Upload, error) {
 	err := db.write(ctx, func(s *session) {
 		repo := s.lockNamed(org, u.Repository)
 		c = s.noteCommit(repo, c)
 		same, known := first(s, (*Upload).fields, selectUploads+`WHERE u.repo = $1 AND u.hash = $2 AND u.sha256 = $3 AND u.root = $4 AND u.indexer = $5`,
 			repo, c.Hash, u.SHA256, u.Root, u.Indexer)
+		_, isOverlaid := first(s, column[ID], `SELECT later.id FROM uploads u JOIN uploads later
+			ON later.repo = u.repo AND later.hash = u.hash AND later.generation > u.generation WHERE u.id = $1 LIMIT 1`, same.ID)
 		switch {
-		case known && same.State != Failed:
+		case known && same.State != Failed && !isOverlaid:
 			u.ID = same.ID
 		case known:
 			generation, _ := s.requestBuild(repo, c.Hash)
