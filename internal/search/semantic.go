@@ -97,7 +97,8 @@ func (s *Semantic) matches(ctx context.Context, snapshot *index.Snapshot, r Requ
 	if err != nil {
 		return nil, err
 	}
-	asked, err := s.embedQuery(ctx, embedder, r.Query)
+	shared := roundOf(ctx)
+	asked, err := shared.vector(r.Query, func() (vector, error) { return s.embedQuery(ctx, embedder, r.Query) })
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +110,7 @@ func (s *Semantic) matches(ctx context.Context, snapshot *index.Snapshot, r Requ
 		select {
 		case <-done:
 		case <-ctx.Done():
-		case <-time.After(time.Duration(cmp.Or(s.settings.WaitSeconds, 10)) * time.Second):
+		case <-time.After(shared.left(time.Duration(cmp.Or(s.settings.WaitSeconds, 10)) * time.Second)):
 		}
 	}
 	return s.rank(documents, asked, r.Keep)
