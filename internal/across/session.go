@@ -64,7 +64,20 @@ func newSession(g Group, request tool.Request, j *tool.Joined) (*session, error)
 		}
 	}
 	slices.SortFunc(s.members, func(a, b *member) int { return cmp.Compare(a.Name, b.Name) })
-	return s, s.limitTo(path.Clean(j.Args.String("in")))
+	return s, s.limitTo(s.inFull(path.Clean(j.Args.String("in"))))
+}
+
+// inFull spells out the repository's name at the start of a path, where that is only its end.
+func (s *session) inFull(in string) string {
+	if slices.ContainsFunc(s.members, func(m *member) bool { return isUnder(m.Name, in) || isUnder(in, m.Name) }) {
+		return in
+	}
+	for end := len(in); end > 0; end = strings.LastIndexByte(in[:end], '/') {
+		if m := s.called(in[:end]); m != nil {
+			return m.Name + in[end:]
+		}
+	}
+	return in
 }
 
 // limitTo takes a repository's name, a path after that, or the start of some names up to a slash.
@@ -104,6 +117,17 @@ func (s *session) named(name string) *member {
 	return nil
 }
 
+// called returns the member that has a name or else the only one whose name ends so, or nil.
+func (s *session) called(name string) *member {
+	if m := s.named(name); m != nil {
+		return m
+	}
+	if ending := slices.DeleteFunc(slices.Clone(s.members), func(m *member) bool { return !strings.HasSuffix(m.Name, "/"+name) }); len(ending) == 1 {
+		return ending[0]
+	}
+	return nil
+}
+
 // within reports whether a file is in the part that the answer is limited to. A
 // dependency's symbol, which has no repository, is only where there is no limit.
 func (s *session) within(repo, file string) bool {
@@ -117,8 +141,8 @@ func (s *session) within(repo, file string) bool {
 func (s *session) addressed(text string) (string, []*member) {
 	text = strings.TrimSpace(text)
 	for at := range len(text) {
-		if text[at] == '@' && at > 0 && s.named(text[at+1:]) != nil {
-			return strings.TrimSpace(text[:at]), []*member{s.named(text[at+1:])}
+		if text[at] == '@' && at > 0 && s.called(text[at+1:]) != nil {
+			return strings.TrimSpace(text[:at]), []*member{s.called(text[at+1:])}
 		}
 	}
 	return text, s.members

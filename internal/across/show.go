@@ -45,7 +45,9 @@ func (s *session) show(ctx context.Context) (tool.Result, error) {
 		if err := json.Unmarshal([]byte(response.Output), &result.fields); err != nil {
 			return nil, err
 		}
-		result.fields["repo"] = m.Name
+		if result.fields["repo"] = m.Name; m.Commit != "" {
+			result.fields["commits"] = map[string]string{m.Name: m.Commit}
+		}
 	}
 	return result, nil
 }
