@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sextant-nav/sextant/internal/tool"
@@ -12,11 +15,15 @@ import (
 
 func TestSearchAlsoRanksByAnEmbedder(t *testing.T) {
 	// This model knows one thing: that to barter is to swap.
+	var queries atomic.Int32
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request struct{ Input []string }
 		_ = json.NewDecoder(r.Body).Decode(&request)
 		var data []args
 		for i, text := range request.Input {
+			if text == "barter" {
+				queries.Add(1)
+			}
 			vector := []float64{1, 0}
 			if strings.Contains(text, "barter") || strings.Contains(text, "Swap(") {
 				vector = []float64{0, 1}
@@ -26,7 +33,7 @@ func TestSearchAlsoRanksByAnEmbedder(t *testing.T) {
 		_ = json.NewEncoder(w).Encode(args{"data": data})
 	}))
 	defer model.Close()
-	c := onOneMachine(t).start(t, "--embeddings-url", model.URL, "--embeddings-model", "test").client("acme", "read,upload")
+	c := onOneMachine(t).start(t, "--embeddings-url", model.URL, "--embeddings-model", "test", "--retention", "200ms").client("acme", "admin")
 	c.upload("a", "main", 1, shop("a"))
 	c.upload("b", "main", 1, shop("b"))
 	for _, repo := range []string{"a", ""} {
@@ -34,5 +41,15 @@ func TestSearchAlsoRanksByAnEmbedder(t *testing.T) {
 		if found := decoded[tool.Found](r); !found.Embedded || len(found.Results) == 0 || found.Results[0].Name != "Cart.Swap" {
 			t.Errorf("in %q: %.500s", repo, r.body)
 		}
+		if n := queries.Swap(0); n != 1 {
+			t.Errorf("in %q the query was embedded %d times", repo, n)
+		}
 	}
+
+	kept := func() int { return len(must(os.ReadDir(filepath.Join(c.dir, "vectors")))) }
+	if kept() != 2 {
+		t.Fatalf("%d repositories have vectors", kept())
+	}
+	c.expect(204, "DELETE", "/api/v1/repositories/a", nil)
+	eventually(t, "a deleted repository's vectors are gone", func() bool { return kept() == 1 })
 }

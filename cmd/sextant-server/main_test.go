@@ -255,6 +255,9 @@ func TestCommandLine(t *testing.T) {
 	}
 	holds(t, run(2, "serve"), "data")
 	holds(t, run(2, "serve", "--data", s.dir, "--max-upload", "much"), "512MiB")
+	holds(t, run(2, "serve", "--data", s.dir, "--database", "postgres:///sextant"), "needs --storage")
+	holds(t, run(3, "serve", "--data", t.TempDir(), "--storage", "file://"+s.dir+"/unmounted"), "opening the storage")
+	holds(t, run(2, "serve", "--data", s.dir, "--embeddings-model", "test"), "--embeddings-url")
 	holds(t, run(3, "serve", "--data", s.dir), "another server is using")
 	holds(t, run(2, "token", "--data", s.dir, "--org", "acme", "--scope", "root"), "read, upload, admin")
 	holds(t, run(2, "worker", "--server", s.url), "--run-builds")
@@ -265,6 +268,8 @@ func TestCommandLine(t *testing.T) {
 	run(0, "token", "--data", s.dir, "--org", "acme", "--revoke", strings.Fields(listed)[0])
 	c.expect(401, "GET", "/api/v1/repositories", nil)
 
+	holds(t, c.expect(404, "GET", "/api/v1/repositories/example.com/acme/shop", nil).body, `"code":"not_found"`, "%2F")
+	holds(t, c.expect(405, "GET", "/api/v1/query/callers", nil).body, `"this route takes POST"`)
 	c.expect(200, "GET", "/readyz", nil)
 	holds(t, c.expect(200, "GET", "/metrics", nil).body, `sextant_request_seconds_count{operation="list-repositories",status="401"} 1`, "sextant_jobs_queued 0")
 	s.stop()

@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -15,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sextant-nav/sextant/internal/httpapi"
+	"github.com/sextant-nav/sextant/internal/model"
 	"github.com/sextant-nav/sextant/internal/team"
 	"github.com/sextant-nav/sextant/internal/team/assemble"
 	"github.com/sextant-nav/sextant/internal/tool"
@@ -42,7 +45,7 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&o.certificate, "tls-cert", "", "speak HTTPS, with the certificate in this `FILE`")
 	flags.StringVar(&o.key, "tls-key", "", "the certificate's key `FILE`")
 	flags.StringVar(&t.Postgres, "database", "", "PostgreSQL's `URL`, in place of the folder's database")
-	flags.StringVar(&t.Storage, "storage", "", "an s3:// `URL`, in place of the folder's blobs")
+	flags.StringVar(&t.Storage, "storage", "", "an s3:// or file:// `URL`, in place of the folder's blobs")
 	flags.Float64Var(&o.api.Rate, "rate", 50, "requests a second for each token; 0 for no limit")
 	flags.IntVar(&o.api.Burst, "burst", 200, "requests at once for each token")
 	flags.Var((*size)(&t.MaxUpload), "max-upload", "the largest upload")
@@ -87,10 +90,16 @@ func (o *serveOptions) check() error {
 	switch t := o.team; {
 	case t.Dir == "":
 		return tool.Usagef("--data must name a folder")
+	case t.Postgres != "" && t.Storage == "":
+		return tool.Usagef("--database needs --storage, or each replica would keep uploads where no other finds them; give an s3:// URL, or file:///DIR for a folder that all have")
 	case o.api.Rate < 0 || o.api.Burst < 1 || t.Jobs < 0 || t.Poll < 0 || t.Retention < 0 || t.BlobGrace < 0:
 		return tool.Usagef("no count or time may be negative, and --burst must be at least 1")
 	case min(t.Lease, t.JobTimeout, t.Grace) < time.Second:
 		return tool.Usagef("--job-lease, --job-timeout and --grace must be at least 1s")
+	case t.Embeddings.IsOn():
+		if _, err := model.NewEmbedder(t.Embeddings, os.Getenv); err != nil {
+			return tool.Usagef("%s", strings.ReplaceAll(err.Error(), "embeddings.", "--embeddings-"))
+		}
 	}
 	return nil
 }

@@ -116,7 +116,8 @@ func TestBranchesFollowUploadsThatComeInAnyOrder(t *testing.T) {
 		}
 		c.serves(repo, "", "three")
 		c.serves("shop", "refs/heads/main", "three")
-		c.serves(repo, "next", "eight")
+		c.serves("Acme/Shop", "next", "eight")
+		c.text("status", nil, "\n"+repo+" main "+hash(3)[:12]+"\n")
 		c.serves(repo, hash(2)[:12], "two")
 		c.text("callers", args{"symbol": "Store.Get", "repo": repo}, shopCallers)
 		c.expect(404, "POST", "/api/v1/query/grep", marksAt(repo, "gone"))
@@ -148,13 +149,27 @@ func TestBranchesFollowUploadsThatComeInAnyOrder(t *testing.T) {
 
 		c.upload("example.com/acme/other", "trunk", 1, shop("other"))
 		c.text("status", nil, "2 repositories", repo+" main "+hash(5)[:12])
+		c.text("status", args{"budget": 1}, "more: --cursor "+repo)
+		c.expect(400, "POST", "/api/v1/query/status", args{"colour": 1})
 		c.text("grep", args{"pattern": "^// mark ", "all": true}, "mark five", "mark other")
+		c.text("callers", args{"symbol": "Store.Get@shop", "in": "acme/shop/api"}, "["+repo+"]", ", complete")
+		holds(t, c.expect(404, "POST", "/api/v1/query/grep", marksAt("", hash(5))).body, "name its repository")
 
 		c.expect(202, "POST", "/api/v1/repositories/"+url.PathEscape(repo)+"/rebuild?ref=next", nil)
 		c.settle()
 		c.serves(repo, "next", "eight")
 		c.expect(204, "DELETE", "/api/v1/repositories/"+url.PathEscape(repo), nil)
 		c.expect(404, "POST", "/api/v1/query/grep", marksAt(repo, ""))
+	})
+}
+
+func TestAnUploadSentAgainUndoesALaterOne(t *testing.T) {
+	everywhere(t, func(t *testing.T, p place) {
+		c := p.start(t).client("acme", "read,upload")
+		for _, mark := range []string{"clean", "edited", "clean"} {
+			c.upload("shop", "main", 1, shop(mark))
+			c.serves("shop", "", mark)
+		}
 	})
 }
 
@@ -221,6 +236,17 @@ func TestALostIndexIsBuiltAgain(t *testing.T) {
 		c.expect(503, "POST", "/api/v1/query/grep", marksAt("shop", ""))
 		c.settle()
 		c.serves("shop", "", "kept")
+	}
+}
+
+func TestBlobsCanHaveAFolderOfTheirOwn(t *testing.T) {
+	p, shared := onOneMachine(t), t.TempDir()
+	p.storage = "file://" + shared
+	c := p.start(t).client("acme", "read,upload")
+	c.upload("shop", "main", 1, shop("one"))
+	c.serves("shop", "", "one")
+	if kinds := must(os.ReadDir(shared)); len(kinds) != 2 || p.blobs("") != nil {
+		t.Errorf("the storage has %v, and the server's folder %v", kinds, p.blobs(""))
 	}
 }
 

@@ -83,6 +83,10 @@ func New(server *team.Server, o Options) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set(publish.ServerHeader, version.String())
 		w.Header().Set("X-Content-Type-Options", "nosniff")
+		if refusal, pattern := mux.Handler(r); pattern == "" {
+			refuseUnrouted(w, r, refusal)
+			return
+		}
 		mux.ServeHTTP(w, r)
 	})
 }

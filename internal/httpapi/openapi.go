@@ -30,12 +30,14 @@ type (
 	answer    struct{ op *tool.Op }
 )
 
-// results holds the forms of each operation's answer in one repository.
+// results holds the forms of each operation's answer: in one repository and then, if
+// that is another, across the organisation.
 var results = map[string][]any{
-	"callers": {tool.Sites{}}, "refs": {tool.Sites{}}, "callees": {tool.Sites{}}, "impls": {tool.Impls{}}, "path": {tool.CallPaths{}},
-	"flow": {tool.Flow{}}, "show": {tool.Shown{}}, "search": {tool.Found{}}, "grep": {tool.Matches{}}, "map": {tool.FolderMap{}, tool.FileMap{}},
-	"routes": {tool.Routes{}}, "services": {tool.Services{}}, "deps": {tool.Deps{}}, "review": {tool.Review{}}, "impact": {tool.Plan{}},
-	"status": {tool.Status{}, team.Overview{}},
+	"callers": {tool.Sites{}, tool.JoinedSites{}}, "refs": {tool.Sites{}, tool.JoinedSites{}}, "callees": {tool.Sites{}},
+	"impls": {tool.Impls{}, tool.JoinedImpls{}}, "path": {tool.CallPaths{}}, "flow": {tool.Flow{}}, "show": {tool.Shown{}},
+	"search": {tool.Found{}, tool.JoinedFound{}}, "grep": {tool.Matches{}, tool.JoinedMatches{}}, "map": {tool.FolderMap{}, tool.FileMap{}},
+	"routes": {tool.Routes{}}, "services": {tool.Services{}}, "deps": {tool.Deps{}, tool.JoinedDeps{}}, "review": {tool.Review{}},
+	"impact": {tool.Plan{}, tool.JoinedPlan{}}, "status": {tool.Status{}, team.Overview{}},
 }
 
 // describing returns the route that describes some routes, and itself.
@@ -115,12 +117,14 @@ func content(schemas huma.Registry, shape any) map[string]*huma.MediaType {
 	case arguments:
 		return map[string]*huma.MediaType{"application/json": {Schema: shape.schema()}}
 	case answer:
-		forms := &huma.Schema{}
+		forms := &huma.Schema{Type: huma.TypeObject}
 		for _, result := range results[shape.op.Name] {
 			forms.AnyOf = append(forms.AnyOf, of(result))
 		}
-		forms.AnyOf = append(forms.AnyOf, &huma.Schema{Type: huma.TypeObject, Description: "Without repo, the answer of the whole organisation."})
-		forms.Properties = map[string]*huma.Schema{"as_of": of(records.Revision{})}
+		forms.Properties = map[string]*huma.Schema{
+			"as_of":  of(records.Revision{}),
+			"behind": {Type: huma.TypeObject, AdditionalProperties: text, Description: "Without repo, how far each repository is behind its branch, if it is."},
+		}
 		return map[string]*huma.MediaType{"application/json": {Schema: forms}, "text/plain": {Schema: text}}
 	}
 	return map[string]*huma.MediaType{"application/json": {Schema: of(shape)}}

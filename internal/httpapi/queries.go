@@ -98,7 +98,7 @@ func (a *api) pull(c *call) error {
 type orgKey struct{}
 
 const instructions = "Compiler-exact code navigation for your organisation's repositories, as CI last indexed them. " +
-	"Without repo a tool looks across all of them, and status lists them; ref is a branch or commit. " +
+	"Without repo a tool looks across all of them, and status lists them; callees, paths, outlines and reviews need a repo. ref is a branch or commit. " +
 	"Name a symbol as Type.method, file:Name or file:line. An answer's first line says if it is complete; a cut one ends with a cursor."
 
 func (a *api) mcp() func(*call) error {

@@ -28,8 +28,10 @@ type Registration struct {
 	DefaultBranch string `json:"default_branch,omitempty"`
 }
 
+const repositoriesPath = "/api/v1/repositories"
+
 func (a *api) repositoryRoutes() []route {
-	const path = "/api/v1/repositories"
+	const path = repositoriesPath
 	return []route{{
 		method: http.MethodGet, path: path, id: "list-repositories", summary: "List the repositories", scopes: read, reply: Repositories{},
 		handle: func(c *call) error {

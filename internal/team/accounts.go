@@ -62,7 +62,7 @@ func (s *Server) CreateWebhook(ctx context.Context, org records.ID, secret strin
 }
 
 // Repository returns the repository of an organisation that has a name or ID, or
-// the only one whose name ends so.
+// the only one whose name ends so. Hosts ignore a name's case, so a clone's may differ from CI's.
 func (s *Server) Repository(ctx context.Context, org records.ID, name string) (records.Repository, error) {
 	r, err := s.DB.Repository(ctx, org, name)
 	if !errors.Is(err, records.ErrNotFound) {
@@ -73,7 +73,9 @@ func (s *Server) Repository(ctx context.Context, org records.ID, name string) (r
 		return r, err
 	}
 	refusal := Refusef(CodeNotFound, "your organisation has no repository %.300q", name)
-	matches := slices.DeleteFunc(slices.Clone(all), func(r records.Repository) bool { return !strings.HasSuffix(r.Name, "/"+name) })
+	matches := slices.DeleteFunc(slices.Clone(all), func(r records.Repository) bool {
+		return !strings.HasSuffix(strings.ToLower("/"+r.Name), strings.ToLower("/"+name))
+	})
 	if len(matches) == 1 {
 		return matches[0], nil
 	} else if len(matches) > 1 {

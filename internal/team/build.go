@@ -20,7 +20,7 @@ func (s *Server) work(ctx context.Context, job records.Job) *records.Failure {
 	start := time.Now()
 	log := s.options.Logger.With("job", job.ID, "kind", job.Kind, "repository", job.Repository, "subject", job.Subject, "attempt", job.Attempts)
 	log.Info("job started")
-	repo, err := s.DB.RepositoryOf(ctx, job)
+	repo, err := s.DB.RepositoryByID(ctx, job.Repo)
 	if err == nil && job.Kind == records.Fetch {
 		err = s.follow(ctx, repo, job.Subject)
 	} else if err == nil {

@@ -2,7 +2,9 @@ package team
 
 import (
 	"context"
+	"errors"
 	"math"
+	"os"
 	"path/filepath"
 	"sync"
 
@@ -72,14 +74,15 @@ type rankers struct {
 	byRepo *simplelru.LRU[records.ID, *search.Semantic]
 }
 
-const mostRankers = 256
+func newRankers(settings config.Embeddings, dir string) *rankers {
+	const most = 256
+	byRepo, _ := simplelru.NewLRU(most, func(_ records.ID, old *search.Semantic) { old.Close() }) // the size is valid
+	return &rankers{settings: settings, dir: dir, byRepo: byRepo}
+}
 
 func (r *rankers) of(repo records.ID) *search.Semantic {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.byRepo == nil {
-		r.byRepo, _ = simplelru.NewLRU(mostRankers, func(_ records.ID, old *search.Semantic) { old.Close() })
-	}
 	ranker, ok := r.byRepo.Get(repo)
 	if !ok {
 		ranker = search.NewSemantic(r.settings, filepath.Join(r.dir, repo.String()))
@@ -88,10 +91,28 @@ func (r *rankers) of(repo records.ID) *search.Semantic {
 	return ranker
 }
 
+// sweep deletes the vectors of the repositories that no longer exist.
+func (r *rankers) sweep(ctx context.Context, db *records.DB) error {
+	entries, _ := os.ReadDir(r.dir) // there is none until a search has needed it
+	for _, entry := range entries {
+		repo := records.ParseID(entry.Name())
+		if _, err := db.RepositoryByID(ctx, repo); err == nil {
+			continue
+		} else if !errors.Is(err, records.ErrNotFound) {
+			return err
+		}
+		r.mu.Lock()
+		r.byRepo.Remove(repo)
+		r.mu.Unlock()
+		if err := os.RemoveAll(filepath.Join(r.dir, entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *rankers) close() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.byRepo != nil {
-		r.byRepo.Purge()
-	}
+	r.byRepo.Purge()
 }

@@ -69,7 +69,7 @@ func (s *Server) pollDue(ctx context.Context) error {
 
 // Sweep applies the retention, and deletes the blobs that have long been of no use.
 func (s *Server) Sweep(ctx context.Context) error {
-	if err := s.DB.Expire(ctx, s.options.Retention); err != nil {
+	if err := errors.Join(s.DB.Expire(ctx, s.options.Retention), s.rankers.sweep(ctx, s.DB)); err != nil {
 		return err
 	}
 	for {

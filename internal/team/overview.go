@@ -1,7 +1,6 @@
 package team
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,10 +15,14 @@ import (
 type Overview struct {
 	Repositories []records.Revision `json:"repositories"`
 	tool.Envelope
+	text string
 }
 
-func overview(revisions []records.Revision, request tool.Request) (tool.Response, error) {
-	o := Overview{Envelope: tool.Envelope{Total: len(revisions), Gaps: []fact.Gap{}}}
+// Text implements [tool.Result].
+func (o *Overview) Text() string { return o.text }
+
+func overview(revisions []records.Revision, j *tool.Joined) (tool.Result, error) {
+	o := &Overview{Envelope: tool.Envelope{Total: len(revisions), Gaps: []fact.Gap{}}}
 	for _, v := range revisions {
 		if lack := lackOf(v); lack != "" {
 			o.Gaps = append(o.Gaps, fact.Gap{Path: v.Repository, Reason: lack})
@@ -28,21 +31,17 @@ func overview(revisions []records.Revision, request tool.Request) (tool.Response
 	o.Complete = len(o.Gaps) == 0
 	var text strings.Builder
 	fmt.Fprintf(&text, "%d repositories, %d of them not wholly indexed; name one as repo for its own status\n", o.Total, len(o.Gaps))
-	const usualBudget = 2000
-	room := request.Args.Int("budget", usualBudget)
-	start := slices.IndexFunc(revisions, func(v records.Revision) bool { return v.Repository == request.Args.String("cursor") })
-	for _, v := range revisions[max(start, 0):] {
-		line := v.Repository
-		if v.Commit != "" {
-			line += fmt.Sprintf(" %s %.12s", v.Branch, v.Commit)
-		}
-		if v.Behind != 0 {
-			line += ", " + lag(v)
-		}
+	room, cursor := j.Budget(), j.Args.String("cursor")
+	start := slices.IndexFunc(revisions, func(v records.Revision) bool { return cursor == "" || v.Repository == cursor })
+	if start < 0 {
+		return nil, tool.Usagef("the cursor names no repository; ask again without it")
+	}
+	for _, v := range revisions[start:] {
+		line := describe(v)
 		if lack := lackOf(v); lack != "" {
 			line += ": " + lack
 		}
-		if room -= tool.Tokens(line) + 1; room < 0 && len(o.Repositories) > 0 && !request.Args.Bool("all") {
+		if room -= tool.Tokens(line) + 1; room < 0 && len(o.Repositories) > 0 && j.Budget() > 0 {
 			o.Next = v.Repository
 			fmt.Fprintf(&text, "more: --cursor %s\n", o.Next)
 			break
@@ -50,16 +49,17 @@ func overview(revisions []records.Revision, request tool.Request) (tool.Response
 		o.Repositories = append(o.Repositories, v)
 		text.WriteString(line + "\n")
 	}
-	response := tool.Response{Output: text.String()}
-	if !o.Complete && request.Args.Bool("require-complete") {
-		response.Exit = tool.ExitCheckFails
+	o.text = text.String()
+	return o, nil
+}
+
+// describe names a revision's repository, branch and commit, as far as it has them.
+func describe(v records.Revision) string {
+	line := strings.Join(strings.Fields(fmt.Sprintf("%s %s %.12s", v.Repository, v.Branch, v.Commit)), " ")
+	if v.Behind != 0 {
+		line += ", " + lag(v)
 	}
-	if !request.JSON {
-		return response, nil
-	}
-	data, err := json.Marshal(o)
-	response.Output = string(data) + "\n"
-	return response, err
+	return line
 }
 
 // lackOf says what a revision lacks as a whole, if anything.

@@ -15,6 +15,7 @@ import (
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/across"
+	"github.com/sextant-nav/sextant/internal/search"
 	"github.com/sextant-nav/sextant/internal/team/assemble"
 	"github.com/sextant-nav/sextant/internal/team/records"
 	"github.com/sextant-nav/sextant/internal/team/storage"
@@ -48,6 +49,7 @@ func (s *Server) Query(ctx context.Context, org records.ID, request tool.Request
 }
 
 func (s *Server) query(ctx context.Context, org records.ID, request tool.Request) (none tool.Response, err error) {
+	defer survive(request, &err)
 	repo, ref := request.Args.String("repo"), request.Args.String("ref")
 	if request, err = admit(request); err != nil {
 		return none, err
@@ -65,6 +67,14 @@ func (s *Server) query(ctx context.Context, org records.ID, request tool.Request
 		return none, err
 	}
 	return stamped(s.ask(ctx, v, request), request, v)
+}
+
+// survive, when deferred, makes an error of a panic: facts are a stranger's, and other
+// tenants share this process.
+func survive(request tool.Request, err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("%s panicked: %v\n%s", request.Op, p, debug.Stack())
+	}
 }
 
 // admit checks a client's request, and returns it without the server's own arguments.
@@ -120,12 +130,15 @@ func (s *Server) queryAll(ctx context.Context, org records.ID, ref string, reque
 				return stamped(s.ask(ctx, v, request), request, v)
 			}
 		}
+		if len(revisions) > 1 && ref != "" {
+			return none, Refusef(CodeNotFound, "no repository has an index of a branch %.300q; to ask at a commit, name its repository too", ref)
+		}
 		return none, Refusef(CodeNotFound, "your organisation %s", noIndex(ref))
 	case slices.Contains(across.Operations, request.Op):
 	case len(revisions) == 1:
 		return stamped(s.ask(ctx, revisions[0], request), request, revisions[0])
 	case request.Op == "status":
-		return overview(revisions, request)
+		return tool.Join(request, func(j *tool.Joined) (tool.Result, error) { return overview(revisions, j) }), nil
 	}
 	var group across.Group
 	for _, v := range revisions {
@@ -144,19 +157,14 @@ func (s *Server) queryAll(ctx context.Context, org records.ID, ref string, reque
 		r.Ask = func(ctx context.Context, request tool.Request) tool.Response { return s.ask(ctx, v, request) }
 		group.Repositories = append(group.Repositories, r)
 	}
-	return group.Do(ctx, request), nil
+	return group.Do(search.Together(ctx), request), nil
 }
 
 // ask puts a request to one index.
 func (s *Server) ask(ctx context.Context, v records.Revision, request tool.Request) tool.Response {
 	var response tool.Response
 	run := func(store *index.Store) (err error) {
-		defer func() {
-			// Facts are a stranger's, and other tenants share this process.
-			if p := recover(); p != nil {
-				err = fmt.Errorf("%s panicked: %v\n%s", request.Op, p, debug.Stack())
-			}
-		}()
+		defer survive(request, &err) // this may be a goroutine of its own
 		target := tool.Target{Source: store}
 		if v.Level == records.LevelOutline {
 			target.Doubts = []fact.Gap{{Path: ".", Reason: assemble.NoSource}}
@@ -190,17 +198,22 @@ func (s *Server) replace(ctx context.Context, v records.Revision, cause error) e
 }
 
 // stamped adds to an answer which commit it is of: always in JSON, and in text if
-// that is not the head of the branch.
+// that is not the head of the branch, or the answer is the status.
 func stamped(response tool.Response, request tool.Request, v records.Revision) (tool.Response, error) {
 	if rest, isObject := strings.CutPrefix(response.Output, `{"`); request.JSON && isObject {
 		stamp, err := json.Marshal(v)
 		response.Output = fmt.Sprintf(`{"as_of":%s,"%s`, stamp, rest)
 		return response, err
 	}
-	if v.Behind == 0 || response.Error != nil {
+	var note string
+	switch {
+	case response.Error == nil && request.Op == "status":
+		note = describe(v)
+	case response.Error == nil && v.Behind != 0:
+		note = fmt.Sprintf("as of %.12s, %s", v.Commit, lag(v))
+	default:
 		return response, nil
 	}
-	note := fmt.Sprintf("as of %.12s, %s", v.Commit, lag(v))
 	if first, rest, _ := strings.Cut(response.Output, "\n"); tool.Find(request.Op).Query && !request.Args.Bool("mermaid") {
 		response.Output = first + "\n" + note + "\n" + rest
 	} else {

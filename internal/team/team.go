@@ -100,7 +100,7 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 	o.Dir = config.Canonical(o.Dir)
 	s := &Server{
 		options: o, scratch: filepath.Join(o.Dir, "scratch"), digests: newDigests(o.CacheMemory / 4),
-		rankers: &rankers{settings: o.Embeddings, dir: filepath.Join(o.Dir, "vectors")},
+		rankers: newRankers(o.Embeddings, filepath.Join(o.Dir, "vectors")),
 		checks:  make(slots, 2), queries: make(slots, 4*runtime.GOMAXPROCS(0)), registered: make(chan struct{}, 1),
 	}
 	defer func() {

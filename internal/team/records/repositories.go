@@ -45,10 +45,10 @@ func (db *DB) Repository(ctx context.Context, org ID, name string) (Repository, 
 	return r, s.err
 }
 
-// RepositoryOf returns the repository that a job is for.
-func (db *DB) RepositoryOf(ctx context.Context, job Job) (Repository, error) {
+// RepositoryByID returns a repository of any organisation, so the ID must not be a client's.
+func (db *DB) RepositoryByID(ctx context.Context, id ID) (Repository, error) {
 	s := db.read(ctx)
-	r := s.repository(job.Repo)
+	r := s.repository(id)
 	return r, s.err
 }
 

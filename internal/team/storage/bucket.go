@@ -33,16 +33,17 @@ type Bucket struct {
 	dir string
 }
 
-// OpenBucket opens the bucket at an s3:// address or, without one, that in a server's folder.
+// OpenBucket opens the bucket at an s3:// or file:// address or, without one, that in a server's folder.
 func OpenBucket(ctx context.Context, folder, address string) (*Bucket, error) {
 	if address == "" {
-		dir := filepath.Join(folder, FolderName)
-		blobs, err := fileblob.OpenBucket(dir, &fileblob.Options{CreateDir: true, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
-		return &Bucket{blobs, dir}, err
+		return openFolder(filepath.Join(folder, FolderName), true)
 	}
 	u, err := url.Parse(address)
+	if err == nil && u.Scheme == "file" && u.Host == "" && filepath.IsAbs(u.Path) {
+		return openFolder(u.Path, false) // one that is missing may be a volume that is not mounted
+	}
 	if err != nil || u.Scheme != "s3" || u.User != nil {
-		return nil, errors.New("the storage must be an address such as s3://BUCKET?region=us-east-1, with its keys in the environment")
+		return nil, errors.New("the storage must be file:///DIR, or an address such as s3://BUCKET?region=us-east-1 with its keys in the environment")
 	}
 	// Not every store that speaks S3 knows the newer checksums.
 	options := u.Query()
@@ -57,6 +58,14 @@ func OpenBucket(ctx context.Context, folder, address string) (*Bucket, error) {
 		return nil, fmt.Errorf("opening the storage: %w", err)
 	}
 	return &Bucket{blobs: blobs}, nil
+}
+
+func openFolder(dir string, create bool) (*Bucket, error) {
+	blobs, err := fileblob.OpenBucket(dir, &fileblob.Options{CreateDir: create, DirFileMode: 0o700, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
+	if err != nil {
+		return nil, fmt.Errorf("opening the storage: %w", err)
+	}
+	return &Bucket{blobs, dir}, nil
 }
 
 // Close releases the bucket.
