@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"bytes"
 	"go/token"
 	"path"
 	"slices"
@@ -77,10 +78,17 @@ func (p *planner) variantsOf(name string) []variant {
 // the others have a twin of it; so the type must be reached from a twin, or from another package.
 func (p *planner) isExposed(member lang.Symbol) bool {
 	owners := p.in.Declared(member.Owner)
-	if len(owners) != 1 || owners[0].File.Structure != member.File.Structure || owners[0].Parent != fact.TopLevel {
+	if isOpening(owners, member.File) || owners[0].Parent != fact.TopLevel || token.IsExported(owners[0].Name) {
 		return true
 	}
 	return p.exposedIn(path.Dir(member.File.Path))[owners[0].Name]
+}
+
+// isOpening reports whether other builds' files may reach a declaration directly: it is a twin, or
+// under another constraint than the file. An alias counts, since its methods are another type's.
+func isOpening(declared []lang.Symbol, f *fact.File) bool {
+	return len(declared) != 1 || declared[0].File.Structure != f.Structure ||
+		declared[0].Kind == fact.Type && shape.Parse(declared[0].Shape).Head == shape.Alias
 }
 
 // exposedIn returns the names that a folder's constrained files export or declare as twins,
@@ -89,25 +97,28 @@ func (p *planner) exposedIn(dir string) map[string]bool {
 	if p.exposed[dir] != nil {
 		return p.exposed[dir]
 	}
-	// A method counts as part of its type, and a constant of its file's, whose type it may repeat.
+	// A method counts as part of its type, and a constant's value as part of those that repeat it.
 	parts := map[string][]lang.Symbol{}
 	var roots []string
 	for _, file := range p.constrainedIn(dir) {
 		f := p.in.File(file)
-		var constants []lang.Symbol
+		var valued lang.Symbol
 		for i := 0; f != nil && i < len(f.Decls); i++ {
 			d := lang.DeclOf(f, i)
 			if d.Parent != fact.TopLevel {
 				continue
 			}
-			name, declared := d.Name, p.in.Declared(d.ID)
+			name, id := d.Name, d.ID
 			if d.Owner != "" {
-				name, declared = d.Owner.Name(), p.in.Declared(d.Owner)
+				name, id = d.Owner.Name(), d.Owner
 			}
-			if parts[name] = append(parts[name], d); d.Kind == fact.Constant {
-				parts[name], constants = append(parts[name], constants...), append(constants, d)
+			parts[name] = append(parts[name], d)
+			if d.Kind == fact.Constant && d.Body > 0 {
+				valued = d
+			} else if d.Kind == fact.Constant && valued.Decl != nil {
+				parts[name] = append(parts[name], valued)
 			}
-			if token.IsExported(name) || len(declared) != 1 || declared[0].File.Structure != f.Structure {
+			if token.IsExported(name) || isOpening(p.in.Declared(id), f) {
 				roots = append(roots, name)
 			}
 		}
@@ -164,7 +175,7 @@ func surfaceSites(d lang.Symbol) []fact.Site {
 	return d.File.Sites[from:to]
 }
 
-// constrainedIn lists the files of a folder that have a build constraint. A
+// constrainedIn lists the files of a folder that have a build constraint, or may import "C". A
 // change to one changes a file's Structure, and so ends the layout.
 func (l *layout) constrainedIn(dir string) []string {
 	if files, ok := l.constrained.Load(dir); ok {
@@ -172,7 +183,7 @@ func (l *layout) constrainedIn(dir string) []string {
 	}
 	files := slices.DeleteFunc(slices.Clone(l.sources[dir]), func(file string) bool {
 		data, _ := l.tree.Read(file) // one that has gone has only its name
-		return source.ReadHeader(file, string(data)).Constraint.String() == ""
+		return source.ReadHeader(file, string(data)).Constraint.String() == "" && !bytes.Contains(data, []byte(`"C"`))
 	})
 	l.constrained.Store(dir, files)
 	return files

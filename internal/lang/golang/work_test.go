@@ -165,3 +165,74 @@ func (pipe) Close() {}
 		}
 	}
 }
+
+func TestEveryWayToAnotherBuildsTypeIsFollowed(t *testing.T) {
+	testkit.NeedsServers(t)
+	root := testkit.Project(t, `
+-- go.mod --
+module example.com/m
+
+go 1.24
+-- use.go --
+package m
+
+func Use() { dial().Hang(); open().Shut(); second.Name() }
+-- native.go --
+package m
+
+import "C"
+
+type native struct{}
+
+func (native) Hang() {}
+
+func dial() native { return native{} }
+-- pure.go --
+//go:build !cgo
+
+package m
+
+type pure struct{}
+
+func (pure) Hang() {}
+
+func dial() pure { return pure{} }
+-- open_linux.go --
+package m
+
+type file int
+
+func (file) Shut() {}
+func (file) Name() {}
+
+func open() file { return 0 }
+
+const second file = 1
+-- open_windows.go --
+package m
+
+type pipe struct{}
+type alias = pipe
+
+func (alias) Shut() {}
+
+func open() pipe { return pipe{} }
+
+type rank int
+
+func (rank) Name() {}
+
+const (
+	first rank = iota
+	second
+)
+`)
+	w := testkit.OpenWith(t, workspace.Options{
+		Root: root, Dir: filepath.Join(t.TempDir(), "index"), Env: append(os.Environ(), "GOOS=linux", "CGO_ENABLED=0"),
+	})
+	for _, symbol := range []string{"native.Hang", "alias.Shut", "rank.Name"} {
+		if answer := w.Text("callers", map[string]any{"symbol": symbol}); !strings.Contains(answer, "1 call in 1 function, complete") {
+			t.Error(answer)
+		}
+	}
+}
