@@ -24,7 +24,7 @@ func newGuesses() *guesses {
 func (g *guesses) take(a resolve.Answer) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if len(a.First) > 0 && a.Unverified == "" {
+	if len(a.First) > 0 {
 		g.first[a.File.Path] = a.First
 	}
 	for i, v := range a.Verdicts {

@@ -20,6 +20,8 @@ import (
 // imported is a SCIP index ready for use.
 type imported struct {
 	*resolve.SCIP
+	// own is set if it was made here, and so is known to be of the default build.
+	own bool
 	// only, if set, holds the files to use it for.
 	only map[string]bool
 	// unverified holds the files for which it may be outdated, with the reason.

@@ -118,3 +118,43 @@ func TestSCIPFilesFromElsewhere(t *testing.T) {
 		}
 	})
 }
+
+func TestAnIndexOfAnotherSystemDoesNotSpeakForThisOne(t *testing.T) {
+	testkit.NeedsServers(t)
+	const project = `
+-- go.mod --
+module example.com/m
+
+go 1.22
+-- use.go --
+package m
+
+type epoll struct{}
+type kqueue struct{}
+
+func (epoll) Wait()  {}
+func (kqueue) Wait() {}
+
+func Use() { open().Wait() }
+-- open_linux.go --
+package m
+
+func open() (e epoll) { return }
+-- open_darwin.go --
+package m
+
+func open() (k kqueue) { return }
+`
+	t.Setenv("GOOS", "darwin")
+	file, data := filepath.Join(t.TempDir(), "darwin.scip"), scipOf(t, project)
+	t.Setenv("GOOS", "linux")
+	w := testkit.Open(t, testkit.Project(t, project))
+	must(t, os.WriteFile(file, data, 0o644))
+	must(t, os.Chtimes(file, time.Time{}, time.Now().Add(time.Minute)))
+	w.Text("index", tool.Args{"scip": file})
+	for _, symbol := range []string{"epoll.Wait", "kqueue.Wait"} {
+		if answer := callers(t, w, tool.Args{"symbol": symbol}); !answer.Complete || answer.Total != 1 {
+			t.Errorf("%s: %+v", symbol, answer)
+		}
+	}
+}

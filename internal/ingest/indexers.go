@@ -73,7 +73,7 @@ func (e *Engine) runIndexer(ctx context.Context, fl *flight, j *job, indexer lan
 		return ctx.Err()
 	}
 	if err == nil {
-		return e.useIndex(ctx, fl, j, &imported{SCIP: resolve.NewSCIP(ix, indexer.Root), only: paths}, guesses)
+		return e.useIndex(ctx, fl, j, &imported{SCIP: resolve.NewSCIP(ix, indexer.Root), own: true, only: paths}, guesses)
 	}
 	if j.via != lang.ViaSCIP {
 		j.note(fmt.Sprintf("%s: %v; the language server was asked instead", indexer.Root, err))
@@ -133,6 +133,9 @@ func (e *Engine) useIndex(ctx context.Context, fl *flight, j *job, im *imported,
 		}
 		for i := range answers {
 			answers[i].Unverified = im.unverified[answers[i].File.Path]
+			if !im.own {
+				answers[i].First = nil
+			}
 			guesses.take(answers[i])
 		}
 		if err := e.land(fl, answers); err != nil {
