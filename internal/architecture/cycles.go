@@ -9,6 +9,7 @@ import (
 type Cycle struct {
 	Modules []string
 	// Loops are short rounds of imports. Every module is on one of them, or on one of a cycle that is not weak.
+	// Those of a weak cycle each have a weak import.
 	Loops [][]Import
 	// Weak is set when the cycle only closes through imports that do no harm.
 	Weak bool
@@ -18,17 +19,17 @@ type Cycle struct {
 // that matter, and of those the largest.
 func (im *Imports) Cycles() []Cycle {
 	var cycles []Cycle
-	sizes := map[string]int{}
+	known := knots{}
 	for _, weak := range []bool{false, true} {
 		edges := im.Edges(Itself, func(i Import) bool { return IsOwn(i) && (weak || !i.Weak) })
 		out := outgoing(edges)
 		first := len(cycles)
 		for _, modules := range components(nil, edges) {
-			if len(modules) > 1 && sizes[modules[0]] != len(modules) {
-				cycles = append(cycles, Cycle{Modules: modules, Loops: loops(modules, starts(modules, sizes), out), Weak: weak})
+			if found := known.loops(modules, out); len(found) > 0 {
+				cycles = append(cycles, Cycle{Modules: modules, Loops: found, Weak: weak})
 			}
 			for _, module := range modules {
-				sizes[module] = len(modules)
+				known[module] = modules[0]
 			}
 		}
 		slices.SortFunc(cycles[first:], func(a, b Cycle) int {
@@ -46,33 +47,35 @@ func outgoing(edges []Edge) map[string][]Edge {
 	return out
 }
 
-// starts returns the modules that are in no cycle found earlier, or all if each is.
-func starts(modules []string, sizes map[string]int) []string {
-	if fresh := slices.DeleteFunc(slices.Clone(modules), func(module string) bool { return sizes[module] > 1 }); len(fresh) > 0 {
-		return fresh
-	}
-	return modules
-}
+// knots holds, for each module of a cycle found earlier, that cycle's first.
+// Any other module is a knot by itself.
+type knots map[string]string
 
-// loops returns the shortest loop in a component through each start that is not yet on one.
-func loops(modules, starts []string, out map[string][]Edge) [][]Import {
+func (k knots) of(module string) string { return cmp.Or(k[module], module) }
+
+// loops returns the shortest loop in a component that leaves each knot not yet on one.
+func (k knots) loops(modules []string, out map[string][]Edge) [][]Import {
 	var found [][]Import
 	covered := map[string]bool{}
-	for _, start := range starts {
-		if covered[start] {
+	for _, start := range modules {
+		if covered[k.of(start)] {
 			continue
 		}
 		by := map[string]Edge{}
-		for queue := []string{start}; by[start].To == ""; queue = queue[1:] {
+		for queue := []string{start}; len(queue) > 0 && by[start].To == ""; queue = queue[1:] {
 			for _, e := range out[queue[0]] {
-				if _, inside := slices.BinarySearch(modules, e.To); inside && by[e.To].To == "" {
+				stays := e.From == start && k.of(e.To) == k.of(start)
+				if _, inside := slices.BinarySearch(modules, e.To); inside && !stays && by[e.To].To == "" {
 					by[e.To], queue = e, append(queue, e.To)
 				}
 			}
 		}
+		if by[start].To == "" {
+			continue
+		}
 		var loop []Import
 		for at := start; len(loop) == 0 || at != start; at = by[at].From {
-			loop, covered[at] = append(loop, by[at].Imports[0]), true
+			loop, covered[k.of(at)] = append(loop, by[at].Imports[0]), true
 		}
 		slices.Reverse(loop)
 		found = append(found, loop)

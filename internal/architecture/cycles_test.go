@@ -13,13 +13,13 @@ import (
 func TestCyclesAndLayers(t *testing.T) {
 	const size = 9
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 300 {
+	for range 2000 {
 		im := &Imports{}
 		var reaches [size][size]bool
 		for range random.IntN(2 * size) {
 			if from, to := random.IntN(size), random.IntN(size); from != to {
 				reaches[from][to] = true
-				im.All = append(im.All, Import{From: fmt.Sprint(from), Link: lang.Link{Origin: lang.Internal, Name: fmt.Sprint(to)}})
+				im.All = append(im.All, Import{From: fmt.Sprint(from), Link: lang.Link{Origin: lang.Internal, Name: fmt.Sprint(to), Weak: random.IntN(3) == 0}})
 			}
 		}
 		for via := range size {
@@ -32,6 +32,9 @@ func TestCyclesAndLayers(t *testing.T) {
 		onLoop := map[string]bool{}
 		for _, cycle := range im.Cycles() {
 			for _, loop := range cycle.Loops {
+				if cycle.Weak && !slices.ContainsFunc(loop, func(i Import) bool { return i.Weak }) {
+					t.Fatalf("%v does not show what closes the weak cycle %v", loop, cycle.Modules)
+				}
 				for n, i := range loop {
 					if onLoop[i.From] = true; i.Name != loop[(n+1)%len(loop)].From || !slices.Contains(cycle.Modules, i.From) {
 						t.Fatalf("%v is no loop in %v", loop, cycle.Modules)

@@ -38,15 +38,15 @@ type Entry struct {
 // usage is what one pass over all sites learns.
 type usage struct {
 	used map[fact.ID]bool
-	// unsure holds the languages and names of the sites that are not resolved.
-	unsure map[[2]string]bool
+	// unsure holds the names of the sites that are not resolved, in any language, since one may call another.
+	unsure map[string]bool
 	hubs   map[fact.ID]*Hub
 }
 
 // ReadFunctions resolves and reads the whole tree.
 func ReadFunctions(g *query.Graph, repo lang.Repository) Functions {
 	g.NeedAll()
-	u := usage{used: map[fact.ID]bool{}, unsure: map[[2]string]bool{}, hubs: map[fact.ID]*Hub{}}
+	u := usage{used: map[fact.ID]bool{}, unsure: map[string]bool{}, hubs: map[fact.ID]*Hub{}}
 	for f := range g.Files() {
 		u.read(f)
 	}
@@ -62,7 +62,7 @@ func ReadFunctions(g *query.Graph, repo lang.Repository) Functions {
 				found.Hubs = append(found.Hubs, *hub)
 			}
 			if sym.Kind.IsCode() && sym.Kind != fact.Constructor && !sym.Is(fact.Abstract) {
-				found.sort(g, sym, u.used[sym.ID] || u.unsure[[2]string{f.Language, sym.Name}])
+				found.sort(g, sym, u.used[sym.ID] || u.unsure[sym.Name])
 			}
 		}
 	}
@@ -95,7 +95,7 @@ func (u *usage) read(f *fact.File) {
 	for i := range f.Sites {
 		s := &f.Sites[i]
 		if s.State != fact.Resolved {
-			u.unsure[[2]string{f.Language, s.Name}] = true
+			u.unsure[s.Name] = true
 		}
 		for _, t := range s.Targets {
 			if t.Path == "" || s.In != fact.TopLevel && f.Decls[s.In].ID == t.ID {
