@@ -55,7 +55,8 @@ func takesOldCalls(c Change) bool {
 		same++
 	}
 	added, onlyGrew := strings.CutSuffix(now[same:], old[same:])
-	return onlyGrew && strings.HasPrefix(old[same:], ")") && positional.IsOptional(strings.TrimPrefix(added, ","))
+	isOwnList := strings.Count(old[:same], "(")-strings.Count(old[:same], ")") == 1 // and not that of a callback
+	return onlyGrew && isOwnList && strings.HasPrefix(old[same:], ")") && positional.IsOptional(strings.TrimPrefix(added, ","))
 }
 
 // declares reports whether the baseline has the symbol with the same signature.

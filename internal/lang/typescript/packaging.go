@@ -79,7 +79,7 @@ func (*language) Linker(repo lang.Repository, _ []lang.Requirement) func(*fact.F
 		var links []lang.Link
 		for n, i := range f.Imports {
 			link := lang.Link{Import: i, Origin: lang.Unknown, Name: i.Module}
-			name, _ := project.SplitSpecifier(registryPrefix.ReplaceAllString(i.Module, ""))
+			name, _ := project.SplitSpecifier(fromRegistry.ReplaceAllString(i.Module, "$1"))
 			switch file := set.Resolve(f.Path, i.Module); {
 			case file != "":
 				link.Origin, link.Name, link.Weak = lang.Internal, file, typesOnly.MatchString(statementOf(f, n)) || project.IsDeclaration(f.Path)
@@ -99,7 +99,7 @@ func (*language) Linker(repo lang.Repository, _ []lang.Requirement) func(*fact.F
 }
 
 var (
-	registryPrefix = regexp.MustCompile(`^(npm|jsr):`)
+	fromRegistry   = regexp.MustCompile(`^(?:npm|jsr):/?(@?[^@]*)(?:@[^/]*)?`)
 	statementStart = regexp.MustCompile(`\b(import|export|require)\b`)
 	typesOnly      = regexp.MustCompile(`^(import|export)(\s+type\s+[^f,]|\s+type\s*\{|\s*\{(\s*type\s+[\w$ ]+,?)+\s*\})`)
 	exportsAll     = regexp.MustCompile(`^export\s*(type\s*)?\*`)

@@ -58,6 +58,9 @@ func (*language) TestCommands(repo lang.Repository, tests []lang.Symbol, grain l
 		args, files := strings.Fields(r.args), runs.Values[r]
 		switch {
 		case len(files) <= fewFiles:
+		case grain == lang.ByProject && (args[0] == "node" || slices.Contains(args, "mocha")):
+			// Given no files these look only in a few places; the package's script names the rest.
+			args, files = []string{"npm", "test"}, nil
 		case grain == lang.ByProject:
 			args, files = strings.Fields(strings.TrimSuffix(r.args, " --runTestsByPath")), nil
 		case grain == lang.ByFolder && slices.Contains(args, "vitest"):
