@@ -34,7 +34,8 @@ var Servers = map[string]Server{
 // Resolvers holds each language's candidates for the fastest. gopls and
 // typescript-language-server are none: others take a fraction of their time.
 var Resolvers = map[string][]Resolver{
-	"go": {indexer{executable{name: "scip-go"}, "go.mod"}},
+	// With the settings by which Sextant speeds it up.
+	"go": {indexer{executable{name: "scip-go", args: []string{"index", "--quiet", "--skip-implementations"}, env: []string{"GOGC=400"}}, "go.mod"}},
 	"ts": {
 		Server{program: executable{name: "tsc", npm: "typescript@7.1.2", args: []string{"--lsp", "--stdio"}}},
 		indexer{program: executable{name: "scip-typescript", args: []string{"index", "--infer-tsconfig"}}},
@@ -46,7 +47,7 @@ var Resolvers = map[string][]Resolver{
 // npm is set, the benchmark's own install of that package.
 type executable struct {
 	name, npm string
-	args      []string
+	args, env []string
 }
 
 // Install fetches what the resolver needs, so that no timed run does.
@@ -83,7 +84,7 @@ func (e executable) command(ctx context.Context, dir string) (*exec.Cmd, error) 
 	binary, err := e.find(ctx)
 	// An installed rust-analyzer comes with the toolchain that has its standard library.
 	env := []string{"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH")}
-	return program.Command(ctx, dir, env, binary, e.args...), err
+	return program.Command(ctx, dir, append(env, e.env...), binary, e.args...), err
 }
 
 // indexer runs once in each folder that has the manifest; with none, in the root.

@@ -112,6 +112,9 @@ func (r *race) edit(ctx context.Context) error {
 		if err == nil && answer.Total <= last.Total {
 			return fmt.Errorf("after repeating %s, callers of %s still has %d sites", statement, symbol, answer.Total)
 		}
+		if err == nil && last.Complete && !answer.Complete {
+			return fmt.Errorf("after repeating %s, callers of %s is incomplete: %s", statement, symbol, whyIncomplete(answer))
+		}
 		last = answer
 		return err
 	}
