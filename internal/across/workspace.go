@@ -2,6 +2,7 @@ package across
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +24,11 @@ func Workspace(root string, ask func(ctx context.Context, root string, request t
 	roots, err := config.Workspace(root)
 	if err != nil {
 		return Group{}, tool.Usagef("%v", err)
+	}
+	// The folder that holds the repositories is none itself, and would give all that they hold again.
+	if _, err := os.Lstat(filepath.Join(roots[0], ".git")); err != nil &&
+		slices.ContainsFunc(roots[1:], func(other string) bool { return isUnder(other, roots[0]) }) {
+		roots = roots[1:]
 	}
 	g := Group{Parallel: mostIndexing}
 	for _, root := range roots {
