@@ -71,10 +71,8 @@ func (f *Follower) Enter(end *wire.End) *Stage {
 	return stage
 }
 
-// middlewareDepth is how many calls are followed from middleware, of which a route may have much.
-const middlewareDepth = 3
-
-// middleware returns those of an end's that reach a database, a process or another service. Each is read once.
+// middleware returns those of an end's that reach a database, a process or another service. Each is
+// read once, and half as deep as a handler, since a route may have much.
 func (f *Follower) middleware(end *wire.End) []*Stage {
 	var stages []*Stage
 	for _, code := range end.Middleware {
@@ -82,7 +80,7 @@ func (f *Follower) middleware(end *wire.End) []*Stage {
 			continue
 		}
 		f.passed[code] = true
-		s := f.explore(code, min(f.depth, middlewareDepth))
+		s := f.explore(code, (f.depth+1)/2)
 		// It starts below a handler's own calls, so that it counts only for what it leads to.
 		if rank(s, 2); s.Rank != unranked {
 			s.IsMiddleware, stages = true, append(stages, s)

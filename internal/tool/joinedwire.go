@@ -16,7 +16,7 @@ func (j *Joined) Routes(ends []*wire.End) (Result, error) {
 	for _, e := range ends {
 		switch {
 		case !e.IsRoute() || !strings.Contains(strings.ToLower(e.String()+" "+e.Handler.Name), filter):
-		case e.Vague && !strings.HasPrefix(e.Pattern, "/"):
+		case isPathless(e):
 			vague++
 		default:
 			routes = append(routes, e)
@@ -27,7 +27,7 @@ func (j *Joined) Routes(ends []*wire.End) (Result, error) {
 	if vague > 0 {
 		head += fmt.Sprintf(", and %d whose path is not constant", vague)
 	}
-	head += ", " + result.verdict() + "\n" + result.gapLines()
+	head += unplaced(routes) + ", " + result.verdict() + "\n" + result.gapLines()
 	markOf := func(i int) mark {
 		e := routes[i]
 		return mark{key: fmt.Sprintf("%s\x00%s\x00%08x%s", e.Repository, e.Path, e.Offset, e), anchor: e.Repository + e.Path + e.String()}

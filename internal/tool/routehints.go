@@ -79,7 +79,7 @@ func (l *foundList) findRoutes(c *Call, g *query.Graph, in string) {
 func routeHints(routes []*wire.End) string {
 	var b strings.Builder
 	for _, e := range routes {
-		fmt.Fprintf(&b, "route %s → %s\n", e, codeLabel(e.Handler, ""))
+		fmt.Fprintf(&b, "route %s → %s\n", routeName(e), codeLabel(e.Handler, ""))
 	}
 	return b.String()
 }

@@ -87,7 +87,7 @@ func listRoutes(c *Call, g *query.Graph, in string, found []*wire.End) (Result, 
 	var routes []*wire.End
 	var vague, libraries []string
 	for _, e := range found {
-		if e.Vague && !strings.HasPrefix(e.Pattern, "/") {
+		if isPathless(e) {
 			vague = append(vague, e.Place())
 			continue
 		}
@@ -105,7 +105,7 @@ func listRoutes(c *Call, g *query.Graph, in string, found []*wire.End) (Result, 
 	if vague = slices.Compact(vague); len(vague) > 0 {
 		head += fmt.Sprintf(", and %d whose path is not constant (%s)", len(vague), firstOf(vague, 3))
 	}
-	head += ", " + result.verdict() + "\n" + result.gapLines()
+	head += unplaced(routes) + ", " + result.verdict() + "\n" + result.gapLines()
 	markOf := func(i int) mark {
 		return mark{key: fmt.Sprintf("%s\x00%08x%s", routes[i].Path, routes[i].Offset, routes[i]), anchor: routes[i].Path + routes[i].String()}
 	}
@@ -115,6 +115,28 @@ func listRoutes(c *Call, g *query.Graph, in string, found []*wire.End) (Result, 
 	result.setPage(p)
 	result.Routes = append(result.Routes, routes[p.from:p.to]...)
 	return result, err
+}
+
+// isPathless reports whether so little of a route's path is known that it is only counted.
+func isPathless(e *wire.End) bool { return e.Vague && !strings.HasPrefix(e.Pattern, "/") }
+
+// unplaced returns a heading's words on the routes whose prefix is unknown, or "".
+func unplaced(routes []*wire.End) string {
+	if n := len(slices.DeleteFunc(slices.Clone(routes), func(e *wire.End) bool { return !e.PrefixUnknown })); n > 0 {
+		return fmt.Sprintf(", %d with a prefix that was not found", n)
+	}
+	return ""
+}
+
+// routeName returns a route with what is unsure of its pattern.
+func routeName(e *wire.End) string {
+	switch {
+	case e.Vague:
+		return e.String() + " (path not constant)"
+	case e.PrefixUnknown:
+		return e.String() + " (prefix unknown)"
+	}
+	return e.String()
 }
 
 // routeLines lists routes by file. Middleware that a file's routes share is named once.
@@ -136,7 +158,7 @@ func routeLines(routes []*wire.End) string {
 		}
 		fmt.Fprintf(&b, "%s%s\n", routes[0].Path, optional(", behind ", names))
 		for _, e := range routes[:n] {
-			fmt.Fprintf(&b, "  %d: %s → %s%s\n", e.Line, e, codeLabel(e.Handler, e.Path), optional(", behind ", codeNames(e.Middleware[len(shared):])))
+			fmt.Fprintf(&b, "  %d: %s → %s%s\n", e.Line, routeName(e), codeLabel(e.Handler, e.Path), optional(", behind ", codeNames(e.Middleware[len(shared):])))
 		}
 		routes = routes[n:]
 	}

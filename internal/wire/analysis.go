@@ -37,7 +37,9 @@ type analysis struct {
 	applications map[string]*application
 	// configured holds, by library, the calls that give a client a default after it is made.
 	configured map[*library][]*match
-	ends       []*End
+	// derived holds the annotated classes that extend another, once they are looked for.
+	derived []*expr.Expr
+	ends    []*End
 }
 
 type ruleSet map[[2]string][]*rule
@@ -126,7 +128,7 @@ func (a *analysis) run() {
 		}
 	}
 	for _, lib := range a.libraries {
-		if lib.rules != nil && lib.rules[0].action == "pages" {
+		if lib.does("pages") {
 			a.pages(lib)
 		}
 		if lib.Protocol == GRPC && !a.RoutesOnly {
@@ -146,7 +148,7 @@ func (a *analysis) candidates() []string {
 	}
 	for _, lib := range a.libraries {
 		if slices.ContainsFunc(lib.rules, func(r *rule) bool {
-			return r.action == "annotation" || r.action == "listener" || a.does(r) != nil && slices.Contains(r.names, self)
+			return r.action == "annotation" || r.action == "listener" || a.does(r) != nil && (slices.Contains(r.names, self) || slices.Contains(r.names, expr.Computed))
 		}) {
 			for _, file := range a.importing(lib) {
 				files[file] = true
@@ -202,14 +204,7 @@ func (a *analysis) explore(e *expr.Expr, visit func(s *site, isLast bool) *need)
 		switch {
 		case n == nil:
 		case n.item != nil && a.chosen[n.item].Expr == nil:
-			kept := a.known
-			a.known = nil
-			for _, item := range n.items {
-				a.chosen[n.item] = item
-				try(chain, functions, anchor)
-			}
-			delete(a.chosen, n.item)
-			a.known = kept
+			a.chooseEach(n, func() { try(chain, functions, anchor) })
 		case n.caller != nil && n.caller.Holds(chain[len(chain)-1]) && !slices.Contains(functions, n.caller) && len(a.callersOf(n.caller)) > 0:
 			for _, call := range a.callersOf(n.caller) {
 				try(append(slices.Clip(chain), call), append(slices.Clip(functions), n.caller), s.anchor)
@@ -220,6 +215,18 @@ func (a *analysis) explore(e *expr.Expr, visit func(s *site, isLast bool) *need)
 		}
 	}
 	try([]*expr.Expr{e}, nil, 0)
+}
+
+// chooseEach runs a function with each item of a need chosen in turn.
+func (a *analysis) chooseEach(n *need, run func()) {
+	kept := a.known
+	a.known = nil
+	for _, item := range n.items {
+		a.chosen[n.item] = item
+		run()
+	}
+	delete(a.chosen, n.item)
+	a.known = kept
 }
 
 // wants returns the need of a text, and moves the site's anchor to the caller that will meet it.

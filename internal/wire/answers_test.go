@@ -67,7 +67,7 @@ import (
 func main() {
 	http.Get(os.Getenv("PEER") + "/status")
 	http.Get(os.Getenv("STOCK_URL") + "/status")
-	http.Get("http://stock/missing")
+	http.Get("http://billing/missing")
 	http.Get("https://example.com/status")
 	http.Get(os.Args[1])
 }
@@ -81,7 +81,7 @@ func TestDoubtfulEnds(t *testing.T) {
 	says(t, w, "services", nil,
 		"GET ${PEER}/status: main (services/front/main.go:9) → bill (services/billing/main.go:5); method and path fit, ambiguous",
 		"→ stock (services/stock/main.go:5); method and path fit, and the base names the service\n",
-		"4 unmatched ends", "nothing here serves it\n  GET http://stock/missing", "an outside host", "its URL is not constant")
+		"4 unmatched ends", "nothing here serves it\n  GET http://billing/missing", "an outside host", "its URL is not constant")
 	says(t, w, "services", tool.Args{"mermaid": true}, "flowchart", `-.->|"GET /status"|`)
 	says(t, w, "flow", tool.Args{"from": "services/front/main.go:8"}, "ambiguous: one of several that fit", "unmatched: an outside host")
 	says(t, w, "callers", tool.Args{"symbol": "bill"}, "no calls")
@@ -89,6 +89,7 @@ func TestDoubtfulEnds(t *testing.T) {
 		t.Fatalf("a route of two services gives %+v", r)
 	}
 
+	says(t, w, "flow", tool.Args{"from": "http://billing:8080/status"}, "[billing] bill")
 	stock := tool.Args{"from": "GET /status", "in": "services/stock"}
 	says(t, w, "flow", stock, "resolves to", "SELECT count(*) FROM stock", "in middleware auth", "⇢ GET http://auth/session")
 	if text := w.Text("flow", stock); strings.Contains(text, "GetName") {

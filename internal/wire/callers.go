@@ -55,12 +55,16 @@ func (a *analysis) is(e *expr.Expr, f *expr.Func) bool {
 	return v.kind == function && v.source.Func == f
 }
 
-// calls reports whether a call is of a function, directly or through an interface.
+// calls reports whether a call is of a function, directly, through an interface, or for some item of a list.
 func (a *analysis) calls(call *expr.Expr, f *expr.Func) bool {
 	for _, callee := range a.eval(operand{Expr: call.X}).options() {
 		switch {
 		case callee.kind == function && callee.source.Func == f, callee.kind == class && callee.source.Class.Constructor == f:
 			return true
+		case callee.needs != nil && callee.needs.item != nil && a.chosen[callee.needs.item].Expr == nil:
+			found := false
+			a.chooseEach(callee.needs, func() { found = found || a.calls(call, f) })
+			return found
 		case callee.kind == unknown && callee.id != "" && a.Symbol(callee.id).Is(fact.Abstract):
 			return len(call.Args) == len(f.Params) && a.owner(f.File, f.At).Owner != ""
 		}

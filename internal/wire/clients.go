@@ -53,6 +53,7 @@ func (a *analysis) request(m *match, isLast bool) *need {
 			// Of the bases that one path may have, one stands for all: an inside one, if there is any.
 			switch i := slices.IndexFunc(ends, func(old *End) bool { return old.Method == method && old.Pattern == e.Pattern }); {
 			case strings.Contains(e.Base, "import.meta.url"): // it reads a file of the bundle
+			case len(urls) > 1 && strings.Contains(e.Pattern, "//"): // a part had not been given its value yet
 			case i < 0:
 				ends = append(ends, e)
 			case publicHost.MatchString(ends[i].Base):

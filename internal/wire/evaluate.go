@@ -71,7 +71,9 @@ func (a *analysis) compute(o operand) *value {
 		v := &value{kind: object, source: o.Expr, env: o.env, identity: o.Expr}
 		if o.X != nil {
 			v.of = a.eval(operand{o.X, o.env}).best()
-		} else if o.Op == expr.List {
+		}
+		// A named type that is no struct has no fields for the items to be.
+		if o.Op == expr.List && (v.of == nil || v.of.kind == class && v.of.source.Class.Converts) {
 			v.kind = list
 		}
 		return v
@@ -334,7 +336,7 @@ func (a *analysis) call(o operand) *value {
 	default:
 		v = &value{needs: callee.needs}
 	}
-	return v.with(func(v *value) { v.made = append([]operand{o}, v.made...) })
+	return v.madeBy(o)
 }
 
 // apply returns what a function of the repository gives for one call.

@@ -50,15 +50,61 @@ func (a *analysis) unwrap(o operand, depth int) (wrappers []Code, inner *value) 
 		if v.kind == router || depth > mostFrames || call.Op != expr.Call {
 			break
 		}
-		for _, arg := range call.operands() {
+		for i, arg := range call.operands() {
+			if a.isDependency(call, i) {
+				continue
+			}
 			if wrappers, inner = a.unwrap(arg, depth+1); a.runnable(inner) == nil && (inner.kind != class || call.Named == nil) {
 				continue
 			}
-			if name := call.Callee(); name != "HandlerFunc" && name != "Handler" {
+			if name := call.Callee(); strings.Contains(strings.ToLower(name), "chain") && i+1 < len(call.Args) {
+				wrappers = append(a.middleware(call.operands()[i+1:]), wrappers...) // chain(h, logged, auth)
+			} else if name != "HandlerFunc" && name != "Handler" {
 				wrappers = append([]Code{a.callee(call)}, wrappers...)
 			}
 			return wrappers, inner
 		}
+	}
+	return a.delegate(v)
+}
+
+// isDependency reports whether a call takes an argument as the very type that it has, and so not as any handler.
+func (a *analysis) isDependency(call operand, arg int) bool {
+	v := a.eval(operand{call.Args[arg], call.env}).best()
+	if !v.isOwnObject() {
+		return false
+	}
+	callee := a.eval(operand{call.X, call.env}).best()
+	if callee.kind != function || arg >= len(callee.source.Func.Params) {
+		return false
+	}
+	typ := callee.source.Func.Params[arg].Type
+	return typ != nil && a.eval(operand{Expr: typ}).best().source == v.of.source
+}
+
+// delegate returns the router to which an object hands its requests, with the method that
+// does so if that does more. It returns any other value as it is.
+func (a *analysis) delegate(v *value) (wrappers []Code, inner *value) {
+	if !v.isOwnObject() {
+		return nil, v
+	}
+	serve := a.runnable(v)
+	if serve == nil {
+		return nil, cmp.Or(a.embedded(v), v)
+	}
+	f := serve.source.Func
+	calls := slices.DeleteFunc(slices.Clone(f.File.Calls), func(call *expr.Expr) bool { return !f.Holds(call) })
+	for _, call := range calls {
+		if call.Op != expr.Call || call.X.Op != expr.Member || call.X.Text != f.Name {
+			continue
+		}
+		if inner = a.eval(operand{call.X.X, &frame{callee: f, call: operand{Expr: call}, self: v}}).best(); inner.kind != router {
+			continue
+		}
+		if len(calls) > 1 {
+			wrappers = []Code{a.function(f)}
+		}
+		return wrappers, inner
 	}
 	return nil, v
 }

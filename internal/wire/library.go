@@ -55,7 +55,7 @@ var (
 	// valueActions say what a call gives. The others say what it does.
 	valueActions = strings.Fields("group scope strip same env format join resolve either queue client url extend")
 	actions      = slices.Concat(routerActions, annotationActions, valueActions,
-		strings.Fields(`listen global versioning wrap providers pages autoload include
+		strings.Fields(`listen global versioning wrap providers pages autoload include part
 			request settings publish subscribe bind exchange serve stub`))
 	roles = strings.Fields(`_ path text method methods handler middleware router url base topic exchange queue service impl value
 		kind version only except folder loader target`)
@@ -155,6 +155,11 @@ func (l *library) holds(module string) bool {
 		rest, ok := strings.CutPrefix(module, pkg)
 		return ok && (rest == "" || pkg != "" && (rest[0] == '/' || rest[0] == ':' || rest[0] == '.' && l.Language == "python"))
 	})
+}
+
+// does reports whether the library has a rule for an action.
+func (l *library) does(action string) bool {
+	return slices.ContainsFunc(l.rules, func(r *rule) bool { return r.action == action })
 }
 
 // owns reports whether a type, or what makes one, has the library's calls.

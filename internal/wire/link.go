@@ -57,6 +57,9 @@ func linkRequest(from *End, ends []*End) Link {
 	if link.To == nil {
 		return Link{From: from, Why: "nothing here serves it"}
 	}
+	if isMisdirected(from, ends) {
+		return Link{From: from, Why: "the service that its host names does not serve it"}
+	}
 	narrow := func(why string, keep func(*End) bool) {
 		if kept := slices.DeleteFunc(slices.Clone(link.To), func(e *End) bool { return !keep(e) }); len(kept) > 0 && len(kept) < len(link.To) {
 			link.To, link.Why = kept, link.Why+why
@@ -68,6 +71,19 @@ func linkRequest(from *End, ends []*End) Link {
 	}
 	link.Ambiguous = len(link.To) > 1
 	return link
+}
+
+// hostName matches a host of one word, as a service has in its cluster.
+var hostName = regexp.MustCompile(`://([\w-]+)(?::\d+)?\}?$`)
+
+// isMisdirected reports whether a request's host is the very name of a service which has routes, and none that fits it.
+func isMisdirected(from *End, ends []*End) bool {
+	host := hostName.FindStringSubmatch(from.Base)
+	if host == nil {
+		return false
+	}
+	routes := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool { return !e.IsRoute() || e.Service != host[1] })
+	return len(routes) > 0 && Routes(routes, from.Method, from.Pattern) == nil
 }
 
 // isMeant reports whether a request is for a route that has no constant word. Such a route fits
@@ -91,6 +107,9 @@ func names(base, service string) bool {
 		return strings.FieldsFunc(strings.ToLower(s), func(c rune) bool { return c == '_' || isNotNamePart(c) })
 	}
 	return slices.ContainsFunc(split(service), func(word string) bool {
+		if len(word) > 4 {
+			word = strings.TrimSuffix(word, "s") // USER_URL is that of users
+		}
 		word = strings.TrimSuffix(word, "service")
 		return len(word) > 2 && word != "svc" && strings.Contains(strings.ToLower(base), word)
 	})
@@ -170,6 +189,12 @@ func isRest(segment string) bool {
 	return strings.Contains(segment, "*") || strings.Contains(segment, "...") || strings.Contains(segment, ".+")
 }
 
+// What is constant around a parameter that is only part of a segment, with the parameter's first or last character.
+var (
+	constantStart = regexp.MustCompile(`^[\w.@-]+[:{<]`)
+	constantEnd   = regexp.MustCompile(`\}[\w.:-]+$`)
+)
+
 // matchPath says how closely a path fits a pattern, or returns -1. A hole in the
 // path fits only a parameter.
 func matchPath(pattern, path string) int {
@@ -182,10 +207,15 @@ func matchPath(pattern, path string) int {
 		case i >= len(have) && strings.HasSuffix(w, "?"):
 		case i >= len(have), w != have[i] && !isParameter(w):
 			return -1
-		case isParameter(w):
-			score += 2
-		default:
+		case !isParameter(w):
 			score += 3
+		default:
+			start, end := constantStart.FindString(w), constantEnd.FindString(w)
+			start, end = start[:max(len(start)-1, 0)], strings.TrimPrefix(end, "}")
+			if !strings.HasPrefix(have[i], start) || !strings.HasSuffix(have[i], end) {
+				return -1
+			}
+			score += 2 + min(len(start+end), 1)
 		}
 	}
 	if len(have) > len(want) {
@@ -211,7 +241,11 @@ func Named(ends []*End, name string) []*End {
 		if len(exact) > 0 {
 			return exact
 		}
-		return Routes(ends, method, cmp.Or(path, "/"))
+		routes := Routes(ends, method, cmp.Or(path, "/"))
+		if named := slices.DeleteFunc(slices.Clone(routes), func(e *End) bool { return !names(base, e.Service) }); len(named) > 0 {
+			return named
+		}
+		return routes
 	}
 	return slices.DeleteFunc(slices.Clone(ends), func(e *End) bool {
 		isRPC := e.Kind == Serves && e.Protocol == GRPC && rpcKey(e.Pattern) == rpcKey(rest)

@@ -137,9 +137,16 @@ func (a *analysis) fit(call operand, r *rule) *match {
 	for i := 0; ok && i < len(args); i++ {
 		ok = a.assign(m, expected[i], args[i])
 	}
-	needsHandler := r.action == "route" && m.roles["handler"] == nil && m.roles["methods"] == nil
+	// A whole route may be one object, which only a caller or a list's item reveals.
+	isOpen := m.needs != nil && m.roles["path"] == nil
+	needsHandler := r.action == "route" && m.roles["handler"] == nil && m.roles["methods"] == nil && !isOpen
 	if !ok || needsHandler || call.Op == expr.Object && len(m.roles) == 0 {
 		return nil
+	}
+	if call.Callee() == expr.Computed {
+		if methods, _ := a.methods(m, AnyMethod); methods[0] != AnyMethod && methodOf(methods[0]) == "" {
+			return nil // it is another of the receiver's calls
+		}
 	}
 	return m
 }
@@ -201,13 +208,15 @@ func (a *analysis) mayBe(role string, o operand, lib *library) bool {
 	}
 	switch role {
 	case "text":
-		return isText || v.kind == unknown && v.made == nil && (v.needs != nil || strings.Contains(strings.ToLower(o.Source()), "prefix"))
+		return isText || v.kind == unknown && v.made == nil && v.needs != nil ||
+			(v.kind == unknown || v.kind == foreign) && strings.Contains(strings.ToLower(o.Source()), "prefix")
 	case "path", "url", "topic", "method", "base", "exchange", "queue":
 		if lib.own != "" && role == "path" && v.kind == text && v.parts.isConstant() {
 			return v.parts.String() == "" || strings.ContainsAny(v.parts.String(), "/*")
 		}
+		// Where a path may be left out, what a dependency makes is more likely middleware.
 		return v.kind != function && v.kind != router && v.kind != object && !isContext(o, v) && (v.kind != list || isText || role != "path") &&
-			(role != "path" || v.kind != foreign || v.made == nil)
+			(role != "path" || v.kind != foreign || v.made == nil || o.File.Language == "go")
 	case "handler":
 		return !isText && (v.kind != object || v.of != nil)
 	case "loader":
@@ -236,7 +245,7 @@ func (a *analysis) methods(m *match, otherwise string) ([]string, *need) {
 	texts, needs := a.allTexts(m.roles["method"])
 	var methods []string
 	for _, t := range texts {
-		if method := strings.ToUpper(t.String()); t.isConstant() && method != "" {
+		if method := strings.ToUpper(t.String()); t.isConstant() && method != "" && method != "ALL" {
 			methods = append(methods, method)
 		} else {
 			methods = append(methods, AnyMethod)

@@ -375,6 +375,9 @@ func (a *analysis) field(whole *value, declared *expr.Var) *value {
 	if values == nil && isZeroText(whole, declared) {
 		return textOf()
 	}
+	if isShared(values) {
+		values = nil
+	}
 	v := a.typed(oneOf(values), declared.Type, declared)
 	if v.kind == unknown || v.kind == foreign && v.module == "" {
 		v = v.with(func(v *value) { v.needs = whole.needs })

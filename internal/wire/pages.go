@@ -17,6 +17,8 @@ var (
 	pageFile = regexp.MustCompile(`^(?:src/)?pages((?:/[^_/][^/]*)+)\.[jt]sx?$`)
 	// unseenFolder is a route group or a slot, which no URL shows.
 	unseenFolder = regexp.MustCompile(`/(?:\([^/]*\)|@[^/]*)(/|$)`)
+	// apiFile is in a place that is telling enough with no import of the framework.
+	apiFile = regexp.MustCompile(`^(?:src/)?(?:pages/api/.*|app/(?:.*/)?route)\.[jt]s$`)
 )
 
 // pages notes the routes that a framework makes of files by their places.
@@ -25,11 +27,16 @@ func (a *analysis) pages(lib *library) {
 	for _, file := range a.importing(lib) {
 		projects[a.Entry(file).Place.Project] = true
 	}
+	for _, file := range a.stems["next.config"] {
+		projects[a.Entry(file).Place.Project] = true
+	}
 	for _, e := range a.Entries() {
-		if e.Language != lib.Language || !projects[e.Place.Project] {
+		name := strings.TrimPrefix(e.Path, e.Place.Project+"/")
+		// A folder such as (.)photo shows another route's page in place.
+		if e.Language != lib.Language || !projects[e.Place.Project] && !apiFile.MatchString(name) || strings.Contains(name, "/(.") {
 			continue
 		}
-		name, pattern, methods := strings.TrimPrefix(e.Path, e.Place.Project+"/"), "", map[string]string{expr.Default: "GET"}
+		pattern, methods := "", map[string]string{expr.Default: "GET"}
 		if m := appFile.FindStringSubmatch(name); m != nil {
 			for pattern = m[1]; unseenFolder.MatchString(pattern); {
 				pattern = unseenFolder.ReplaceAllString(pattern, "$1")

@@ -36,10 +36,12 @@ type repository struct {
 	importers map[string]map[string][]string
 	// stems holds paths by the last part of what would import them.
 	stems map[string][]string
+	// folders holds those of the projects, by their last part.
+	folders map[string][]string
 }
 
 func newRepository(facts Index, o Options) *repository {
-	r := &repository{facts, o, map[string]*expr.File{}, map[string]map[string][]string{}, map[string][]string{}}
+	r := &repository{facts, o, map[string]*expr.File{}, map[string]map[string][]string{}, map[string][]string{}, map[string][]string{}}
 	for _, e := range facts.Entries() {
 		if _, ok := o.Language(e.Language).(expr.Reader); !ok || e.Test {
 			continue
@@ -55,6 +57,9 @@ func newRepository(facts Index, o Options) *repository {
 		}
 		last := path.Base(stem(e.Path))
 		r.stems[last] = append(r.stems[last], e.Path)
+		if folder := projectFolder(e); !slices.Contains(r.folders[path.Base(folder)], folder) {
+			r.folders[path.Base(folder)] = append(r.folders[path.Base(folder)], folder)
+		}
 	}
 	return r
 }
@@ -157,7 +162,7 @@ func (r *repository) spelling(language, name string) []string {
 func (r *repository) inUse(libraries []*library) []*library {
 	used := slices.DeleteFunc(slices.Clone(libraries), func(lib *library) bool {
 		// What needs no import is always there, and so is what a setting names in the repository.
-		return r.importers[lib.Language] == nil || len(r.importing(lib)) == 0 && !lib.holds("") &&
+		return r.importers[lib.Language] == nil || len(r.importing(lib)) == 0 && !lib.holds("") && !lib.does("pages") &&
 			!slices.ContainsFunc(r.Entries(), func(e *index.Entry) bool { return lib.holds(e.Place.Container) })
 	})
 	return append(used, r.ownRouters()...)
@@ -249,8 +254,11 @@ func (r *repository) service(file string) string {
 	if len(parts) > 2 && slices.Contains(holders[:2], parts[0]) {
 		return parts[1]
 	}
-	if project != "." {
-		return path.Base(strings.TrimSuffix(project, "/src"))
+	if folder := projectFolder(e); project != "." {
+		if len(r.folders[path.Base(folder)]) > 1 {
+			return folder // billing/api is not stock/api
+		}
+		return path.Base(folder)
 	}
 	if len(parts) > 2 && parts[0] == holders[2] && r.programs() > 1 {
 		return parts[1]
@@ -263,6 +271,8 @@ func (r *repository) service(file string) string {
 	name, _, _ = strings.Cut(majorVersion.ReplaceAllString(name, ""), "::")
 	return path.Base(name)
 }
+
+func projectFolder(e *index.Entry) string { return strings.TrimSuffix(e.Place.Project, "/src") }
 
 var majorVersion = regexp.MustCompile(`/v\d+$`)
 

@@ -27,6 +27,7 @@ type nodeKey struct {
 	identity any
 	parent   *node
 	prefix   string
+	methods  string
 }
 
 // edge leads from a node or a route to the node that holds it.
@@ -96,6 +97,9 @@ func (a *analysis) receiver(m *match) (*node, *need) {
 	}
 	o := operand{m.call.X.X, m.call.env}
 	v := a.eval(o).best()
+	if inner := a.embedded(v); inner != nil && inner.node.lib == m.lib {
+		v = inner
+	}
 	switch {
 	case v.kind == router:
 		return v.node, cmp.Or(v.needs, a.eval(o).options()[0].needs)
@@ -105,6 +109,23 @@ func (a *analysis) receiver(m *match) (*node, *need) {
 		return a.root(m.lib, v.identity), v.needs
 	}
 	return a.root(m.lib, [2]any{o.In, o.Source()}), v.needs
+}
+
+// embedded returns the library's router that an object embeds, or nil.
+func (a *analysis) embedded(v *value) *value {
+	if !v.isOwnObject() {
+		return nil
+	}
+	c := v.of.source.Class
+	for _, base := range c.Bases {
+		if typ := a.eval(operand{Expr: base}).best(); c.Members[base.Text] == nil || typ.kind != foreign || !a.isLibrary(c.File.Language, typ.module) {
+			continue
+		}
+		if inner := a.member(v, base.Text, base).best(); inner.kind == router {
+			return inner
+		}
+	}
+	return nil
 }
 
 // routerOf returns the router that a value is, or nil. One of the repository's own type is known by its literal.
@@ -143,14 +164,15 @@ func (a *analysis) routerResult(m *match) *value {
 		return &value{kind: router, node: parent, needs: needs}
 	}
 	prefix := a.text(m.first("path"))
-	n, isNew := a.intern(nodeKey{m.lib, m.call.Expr, parent, prefix.String()})
-	if isNew {
-		n.group = &edge{parent, prefix, a.middleware(m.roles["middleware"]), []*expr.Expr{m.call.Expr}}
-		if m.roles["method"] != nil {
-			n.methods, _ = a.methods(m, AnyMethod)
-		}
+	methods, methodNeeds := []string(nil), (*need)(nil)
+	if m.roles["method"] != nil {
+		methods, methodNeeds = a.methods(m, AnyMethod)
 	}
-	return &value{kind: router, node: n, needs: cmp.Or(needs, prefix.need())}
+	n, isNew := a.intern(nodeKey{m.lib, m.call.Expr, parent, prefix.String(), strings.Join(methods, " ")})
+	if isNew {
+		n.group, n.methods = &edge{parent, prefix, a.middleware(m.roles["middleware"]), []*expr.Expr{m.call.Expr}}, methods
+	}
+	return &value{kind: router, node: n, needs: cmp.Or(needs, prefix.need(), methodNeeds)}
 }
 
 // attach makes a router part of another.
@@ -162,6 +184,7 @@ func (a *analysis) attach(child *node, e *edge) {
 }
 
 // mount notes that a router, or a function that is handed one, is part of another.
+// Where the call takes any handler, one that is no router answers all under the path.
 func (a *analysis) mount(m *match, isLast bool) *need {
 	parent, needs := a.receiver(m)
 	prefixes, prefixNeeds := a.allTexts([]operand{m.first("path")})
@@ -169,9 +192,18 @@ func (a *analysis) mount(m *match, isLast bool) *need {
 		a.include(m, parent, prefixes)
 		return nil
 	}
-	child := a.eval(m.first("router")).best()
+	given, isHandler := m.first("router"), m.roles["handler"] != nil
+	if isHandler {
+		given = m.first("handler")
+	}
+	child := a.eval(given).best()
 	if n := cmp.Or(needs, prefixNeeds, child.needs); n != nil && !isLast {
 		return n
+	}
+	if isHandler {
+		if _, inner := a.unwrap(given, 0); inner.kind != router {
+			return a.route(m, true)
+		}
 	}
 	if child.kind == module {
 		child = a.export(child.file, expr.Default, map[*expr.File]bool{}).best()
@@ -184,13 +216,13 @@ func (a *analysis) mount(m *match, isLast bool) *need {
 	for _, child := range children {
 		var wrappers []Code
 		n := a.routerOf(child, m.lib)
-		if n == nil && child.kind == function {
+		if n == nil && child.kind == function && !isHandler {
 			n = a.root(m.lib, child.source.Func)
 			if f := child.source.Func; len(f.Annotations) == 0 && len(f.Params) > 0 {
 				a.plugins[f] = m.lib
 			}
 		} else if n == nil {
-			wrappers, child = a.unwrap(m.first("router"), 0)
+			wrappers, child = a.unwrap(given, 0)
 			n = child.node
 		}
 		for _, prefix := range prefixes {
@@ -205,17 +237,21 @@ func (a *analysis) mount(m *match, isLast bool) *need {
 	return nil
 }
 
+// serverHooks are the kinds of hooks that run for a server's own life, and for no request.
+var serverHooks = []string{"onReady", "onListen", "onClose", "preClose", "onRoute", "onRegister"}
+
 // use notes middleware. A router among it is mounted, behind what comes before it.
 func (a *analysis) use(m *match, isLast bool) *need {
 	if m.call.X.Op == expr.Member && a.eval(operand{m.call.X.X, m.call.env}).name == "route" {
 		return nil
 	}
+	if slices.Contains(serverHooks, a.text(m.first("kind")).String()) {
+		return nil
+	}
 	parent, needs := a.receiver(m)
 	under, pathNeeds := a.allTexts(m.roles["text"])
 	for _, o := range m.roles["middleware"] {
-		if n := a.eval(o).best().needs; n != nil && n.item != nil {
-			needs = cmp.Or(needs, n)
-		}
+		needs = cmp.Or(needs, a.eval(o).best().needs) // it may be a router
 	}
 	if n := cmp.Or(needs, pathNeeds); n != nil && !isLast {
 		return n
@@ -248,96 +284,4 @@ func (a *analysis) listen(m *match, _ bool) *need {
 		a.attach(inner.node, &edge{to: a.root(m.lib, m.call.Expr), middleware: wrappers})
 	}
 	return nil
-}
-
-// way is one way from a router that is part of no other down to a route.
-type way struct {
-	path       template
-	middleware []Code
-	methods    []string
-}
-
-// mostWays bounds the places at which one route is taken to be mounted.
-const mostWays = 16
-
-// ways returns the ways through an edge, given the part below it.
-func (a *analysis) ways(e *edge, below way, above []*node) []way {
-	n := e.to
-	if slices.Contains(above, n) {
-		return nil
-	}
-	if own := a.replaced[e]; len(own) <= len(below.path) && own.String() == below.path[:len(own)].String() {
-		below.path = below.path[len(own):]
-	}
-	w := way{joinPaths(e.prefix, below.path), slices.Concat(e.middleware, below.middleware), below.methods}
-	if n.lib.KeepsSlash && below.path.String() == "/" && !strings.HasSuffix(w.path.String(), "/") {
-		w.path = slices.Concat(w.path, below.path)
-	}
-	if w.methods == nil {
-		w.methods = n.methods
-	}
-	var added []Code
-	for source := n; source != nil && (source == n || !slices.Contains(above, source)); source = source.model {
-		var own []Code
-		for _, u := range source.uses {
-			switch {
-			case !u.reaches(n.lib, e, w.path):
-			case n.lib.Middleware == "earlier" || n.lib.Middleware == "outer":
-				own = slices.Concat(u.code, own) // the last layer is the outermost
-			default:
-				own = append(own, u.code...)
-			}
-		}
-		added = append(own, added...)
-	}
-	w.middleware = append(added, w.middleware...)
-	next := n.mounts
-	if n.group != nil {
-		next = []*edge{n.group}
-	}
-	var found []way
-	for _, up := range next {
-		if len(found) < mostWays {
-			found = append(found, a.ways(up, w, append(slices.Clip(above), n))...)
-		}
-	}
-	if found == nil {
-		return []way{w}
-	}
-	return found
-}
-
-// reaches reports whether middleware applies to what an edge adds at a path. Order
-// counts only where one function does both.
-func (u *middleware) reaches(lib *library, e *edge, at template) bool {
-	if u.under != nil && !slices.ContainsFunc(u.under, func(under template) bool {
-		return matchPath(strings.TrimRight(under.String(), "/*")+"/*", at.String()+"/") >= 0
-	}) {
-		return false
-	}
-	for _, use := range u.chain {
-		for _, add := range e.chain {
-			if lib.Middleware != "" && lib.Middleware != "outer" && use.File == add.File && use.In == add.In && use != add {
-				return (use.At < add.At) == (lib.Middleware == "later")
-			}
-		}
-	}
-	return true
-}
-
-// joinPaths puts exactly one slash between two paths. A path that is only a slash adds nothing to a prefix.
-func joinPaths(prefix, rest template) template {
-	head, tail := prefix.String(), rest.String()
-	switch {
-	case head == "" || head == "/" && tail != "":
-		return rest
-	case tail == "" || tail == "/":
-		return prefix
-	case strings.HasSuffix(head, "/") && tail[0] == '/':
-		rest = slices.Clone(rest)
-		rest[0].text = rest[0].text[min(1, len(rest[0].text)):]
-	case !strings.HasSuffix(head, "/") && tail[0] != '/':
-		rest = append(template{{text: "/"}}, rest...)
-	}
-	return slices.Concat(prefix, rest)
 }

@@ -30,7 +30,14 @@ func (a *analysis) route(m *match, isLast bool) *need {
 		return nil // web::to(handler) has no place until something is given it
 	}
 	parent, needs := a.receiver(m)
-	paths, pathNeeds := a.allTexts([]operand{a.pathOf(m)})
+	given := a.pathOf(m)
+	if given.Empty() && parent.group == nil && (needs == nil || isLast) {
+		var ok bool
+		if given, ok = a.unknownPath(m); !ok {
+			return nil
+		}
+	}
+	paths, pathNeeds := a.allTexts([]operand{given})
 	methods, methodNeeds := a.methods(m, "")
 	if n := cmp.Or(pathNeeds, methodNeeds); n != nil && !isLast {
 		// A prefix that callers give leaves the route where the rest of its path is written.
@@ -56,19 +63,28 @@ func (a *analysis) route(m *match, isLast bool) *need {
 	for _, act := range acts {
 		a.amend(m, &act)
 		wrappers, inner := a.unwrap(act.handler, 0)
+		isSelf := inner.kind == router && (inner.node == parent || inner.node == parent.top())
+		if isSelf {
+			wrappers, inner = nil, a.eval(act.handler).best() // the handler is told of its router, as one that lists routes is
+		}
 		around := append(a.middleware(act.middleware), wrappers...)
-		if inner.kind == router {
+		if inner.kind == router && !isSelf {
 			// It sees the whole path, unless something strips a prefix.
 			a.attach(inner.node, &edge{parent.top(), nil, around, m.site.chain})
 			continue
 		}
 		for _, path := range paths {
+			method, path := cutMethod(path)
 			r := &route{End: a.end(m, Serves), edge: &edge{parent, m.lib.unanchored(path), around, m.site.chain}, methods: act.methods}
-			if method, rest, ok := strings.Cut(path.String(), " "); ok && method != "" && method == strings.ToUpper(method) && method[0] != '/' {
-				r.methods, r.prefix = []string{method}, template{{text: strings.TrimSpace(rest), isHole: false}}
+			if r.Vague = path.defaults().isVague(); method != "" {
+				r.methods = []string{method}
 			}
-			if needs != nil && needs.caller != nil && needs.caller.Name != "" {
-				r.Evidence += "; no call of " + needs.caller.Name + " was found, so a prefix may be missing"
+			if m.action == "mount" {
+				r.prefix = joinPaths(r.prefix, template{{text: "/*"}})
+			}
+			if needs != nil && needs.caller != nil && (needs.caller.Name != "" || needs.caller.Outer == nil && needs.caller.Given == nil) {
+				r.PrefixUnknown = true
+				r.Evidence += "; no call of " + cmp.Or(needs.caller.Name, "its function") + " was found"
 			}
 			r.Handler = a.handler(act.handler, inner)
 			a.routes = append(a.routes, a.views(m.lib, r, inner)...)
@@ -85,6 +101,43 @@ func (a *analysis) pathOf(m *match) operand {
 		}
 	}
 	return m.first("path")
+}
+
+// unknownPath returns the path of a route that neither has nor inherits one: its first argument, of
+// which too little is known. It returns false for a call that adds no route, as Express's app.get(setting).
+func (a *analysis) unknownPath(m *match) (operand, bool) {
+	args := m.call.operands()
+	switch {
+	case len(args) == 0 || a.eval(args[0]).best().kind == function:
+		return m.first("path"), true
+	case args[0] == m.first("handler"):
+		return operand{}, false
+	case m.roles["handler"] == nil:
+		m.roles["handler"] = args[:1]
+	}
+	m.roles["middleware"] = slices.DeleteFunc(m.roles["middleware"], func(o operand) bool { return o == args[0] })
+	return args[0], true
+}
+
+// cutMethod divides a pattern such as "GET /users". The method is empty if there is none.
+func cutMethod(pattern template) (method string, path template) {
+	for i, p := range pattern {
+		before, after, found := strings.Cut(p.text, " ")
+		if !found || p.isHole {
+			continue
+		}
+		switch method = pattern[:i].String() + before; {
+		case method == "" || strings.Contains(method, "/"):
+			return "", pattern
+		case !pattern[:i].isConstant():
+			method = AnyMethod
+		case method != strings.ToUpper(method):
+			return "", pattern
+		}
+		path = slices.Concat(template{{text: strings.TrimSpace(after)}}, pattern[i+1:])
+		return method, slices.DeleteFunc(path, func(p part) bool { return p.text == "" })
+	}
+	return "", pattern
 }
 
 // amend adds what later calls say of a route that is returned: its methods and middleware.
@@ -140,65 +193,6 @@ func (a *analysis) methodRouter(o operand) []action {
 	return acts
 }
 
-// annotated notes the routes that a function's decorators or attributes make of it.
-func (a *analysis) annotated(f *expr.Func) {
-	if a.owner(f.File, f.At).IsTest() {
-		return
-	}
-	var outer []*expr.Expr
-	if f.Class != nil {
-		outer = f.Class.Annotations
-	}
-	prefixes, around := []template{nil}, []Code(nil)
-	var found []*match
-	var versions []template
-	for _, call := range slices.Concat(outer, f.Annotations) {
-		switch m := a.annotation(call); {
-		case m == nil:
-		case m.action == "controller":
-			if m.roles["path"] != nil {
-				prefixes = a.texts(m.first("path"))
-			}
-			if m.roles["version"] != nil {
-				versions, _ = a.allTexts(m.roles["version"])
-			}
-		case m.action == "listener":
-			if !a.RoutesOnly {
-				a.listener(m, f)
-			}
-		case m.action == "guard":
-			around = append(around, a.middleware(m.roles["middleware"])...)
-		default:
-			found = append(found, m)
-		}
-	}
-	for _, m := range found {
-		methods, _ := a.methods(m, AnyMethod)
-		for _, prefix := range prefixes {
-			for _, path := range a.texts(m.first("path")) {
-				r := &route{a.end(m, Serves), &edge{a.root(m.lib, f), joinPaths(prefix, path), around, nil}, methods, f.Class, versions}
-				r.Handler = a.function(f)
-				a.routes = append(a.routes, r)
-			}
-		}
-	}
-}
-
-func (a *analysis) annotation(call *expr.Expr) *match {
-	set := ruleSet{}
-	for _, lib := range a.libraries {
-		for _, r := range lib.rules {
-			if key := [2]string{lib.Language, call.Callee()}; slices.Contains(r.names, key[1]) && slices.Contains(annotationActions, r.action) {
-				set[key] = append(set[key], r)
-			}
-		}
-	}
-	if call.Op != expr.Call {
-		return nil
-	}
-	return a.match(operand{Expr: call}, set)
-}
-
 // compose makes an end of each way to each route.
 func (a *analysis) compose() {
 	for _, r := range a.routes {
@@ -222,8 +216,8 @@ func (a *analysis) compose() {
 // at returns the end that a route is for one method and way.
 func (r *route) at(method string, w way) *End {
 	e, path := *r.End, w.path.defaults()
-	e.Method, e.Pattern, e.Vague = method, path.String(), path.isVague()
-	if !e.Vague && !strings.HasPrefix(e.Pattern, "*") && (len(path) == 0 || !path[0].isHole) && !strings.HasPrefix(e.Pattern, "/") {
+	e.Method, e.Pattern, e.Vague, e.PrefixUnknown = method, path.String(), e.Vague || path.isVague(), e.PrefixUnknown || w.isLoose
+	if !path.isVague() && !strings.HasPrefix(e.Pattern, "*") && (len(path) == 0 || !path[0].isHole) && !strings.HasPrefix(e.Pattern, "/") {
 		e.Pattern = "/" + e.Pattern
 	}
 	e.Subtree = r.to.lib.Subtrees && strings.HasSuffix(e.Pattern, "/")

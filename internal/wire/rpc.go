@@ -176,7 +176,7 @@ func (a *analysis) serviceName(o operand) string {
 
 // rpc notes a call of a generated client's method.
 func (a *analysis) rpc(lib *library, call *expr.Expr) {
-	if call.X.Op != expr.Member || strings.HasSuffix(call.File.Source[:call.X.At], "::") {
+	if call.X.Op != expr.Member || call.X.Text == expr.Computed || strings.HasSuffix(call.File.Source[:call.X.At], "::") {
 		return
 	}
 	for _, receiver := range a.eval(operand{Expr: call.X.X}).options() {

@@ -16,6 +16,19 @@ func parsedURL(urls *value, lib *library) *value {
 	return oneOf(values)
 }
 
+// isShared reports whether so many places store a whole URL in one field that it must be that of a base
+// type, as providers have. Any one use means only one of them.
+func isShared(stored []*value) bool {
+	const mostPlaces = 3
+	places := 0
+	for _, v := range stored {
+		if strings.Contains(v.best().parts.String(), "://") {
+			places++
+		}
+	}
+	return places > mostPlaces
+}
+
 // extend returns a URL with the paths that one of its methods is given. A path that is
 // assigned to a variable's URL counts as added to it.
 func (a *analysis) extend(m *match) *value {

@@ -90,6 +90,16 @@ func (v *value) with(change func(*value)) *value {
 	return &changed
 }
 
+// madeBy returns the value, and each that it may be, as the result of a call.
+func (v *value) madeBy(call operand) *value {
+	return v.with(func(v *value) {
+		v.made, v.items = append([]operand{call}, v.made...), slices.Clone(v.items)
+		for i, item := range v.items {
+			v.items[i] = item.madeBy(call)
+		}
+	})
+}
+
 // options returns the values that v may be.
 func (v *value) options() []*value {
 	if v.kind == choice {
@@ -112,6 +122,11 @@ func (v *value) isSet() bool {
 	return !slices.ContainsFunc(v.options(), func(o *value) bool {
 		return o.kind == unknown || o.kind == foreign || o.kind == text && !slices.ContainsFunc(o.parts, func(p part) bool { return !p.isHole && p.text != "" })
 	})
+}
+
+// isOwnObject reports whether v is an object of a type that the repository declares.
+func (v *value) isOwnObject() bool {
+	return (v.kind == object || v.kind == instance) && v.of != nil && v.of.kind == class
 }
 
 // best returns the first option of which anything is known.

@@ -74,6 +74,8 @@ type End struct {
 	Evidence string `json:"evidence"`
 	// Vague is set when too little of the pattern is constant to match it.
 	Vague bool `json:"vague,omitempty"`
+	// PrefixUnknown is set for a route whose router is part of another, if it was not found of which.
+	PrefixUnknown bool `json:"prefix_unknown,omitempty"`
 	// Tentative is set for a call that counts only if something serves it.
 	Tentative bool `json:"tentative,omitempty"`
 

@@ -47,7 +47,13 @@ func describe(ends []*wire.End) []string {
 		for _, m := range e.Middleware {
 			middleware = append(middleware, m.Name)
 		}
-		line := fmt.Sprintln(e.Place()+":", e.Kind, e, e.Handler.Name, strings.Join(middleware, ","), strings.Join(receivers[e], " "))
+		name := e.String()
+		if e.IsRoute() && e.Vague {
+			name += " (vague)"
+		} else if e.PrefixUnknown {
+			name += " (loose)"
+		}
+		line := fmt.Sprintln(e.Place()+":", e.Kind, name, e.Handler.Name, strings.Join(middleware, ","), strings.Join(receivers[e], " "))
 		lines = append(lines, strings.Join(strings.Fields(line), " "))
 	}
 	slices.Sort(lines)

@@ -53,6 +53,9 @@ func (f *File) CallAt(site *fact.Site) *Expr {
 // Default is the name of a module's main export.
 const Default = "default"
 
+// Computed is the name of a method that is chosen at run time: x[key](a) is read as x.[](key, a).
+const Computed = "[]"
+
 // Op is the sort of an expression.
 type Op uint8
 

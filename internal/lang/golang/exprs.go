@@ -12,10 +12,13 @@ import (
 )
 
 func (language) ReadExprs(f *fact.File) *expr.File {
-	r := exprReader{Builder: expr.NewBuilder(f, false)}
+	r := exprReader{Builder: expr.NewBuilder(f, false), types: map[string]ast.Expr{}}
 	// With a syntax error, the parser still returns what it understood.
 	if tree, _ := parser.ParseFile(token.NewFileSet(), "", f.Source, parser.SkipObjectResolution); tree != nil {
 		r.base = tree.FileStart
+		for _, d := range tree.Decls {
+			r.noteTypes(d)
+		}
 		for _, d := range tree.Decls {
 			r.walk(d)
 			r.mark(d, nil)
@@ -27,6 +30,29 @@ func (language) ReadExprs(f *fact.File) *expr.File {
 type exprReader struct {
 	*expr.Builder
 	base token.Pos
+	// types holds what the file's own types stand for, which their literals may leave out.
+	types map[string]ast.Expr
+}
+
+func (r exprReader) noteTypes(d ast.Decl) {
+	if group, ok := d.(*ast.GenDecl); ok {
+		for _, spec := range group.Specs {
+			if t, ok := spec.(*ast.TypeSpec); ok {
+				r.types[t.Name.Name] = t.Type
+			}
+		}
+	}
+}
+
+// shape returns how a literal's type is made up, as far as the file says.
+func (r exprReader) shape(typ ast.Expr) ast.Expr {
+	switch t := typ.(type) {
+	case *ast.StarExpr:
+		return r.shape(t.X)
+	case *ast.Ident:
+		return r.types[t.Name]
+	}
+	return typ
 }
 
 func (r exprReader) span(n ast.Node) fact.Span {
@@ -252,11 +278,14 @@ func (r exprReader) call(n *ast.CallExpr) *expr.Expr {
 // literal reads a composite literal, whose type may be that of the list around it.
 func (r exprReader) literal(n *ast.CompositeLit, typ ast.Expr) *expr.Expr {
 	var itemType ast.Expr
-	switch t := typ.(type) {
+	var fields []string
+	switch t := r.shape(typ).(type) {
 	case *ast.ArrayType:
 		itemType = t.Elt
 	case *ast.MapType:
 		itemType = t.Value
+	case *ast.StructType:
+		fields = r.fieldNames(t)
 	}
 	var keys []string
 	var values []*expr.Expr
@@ -264,7 +293,7 @@ func (r exprReader) literal(n *ast.CompositeLit, typ ast.Expr) *expr.Expr {
 		key := ""
 		if pair, ok := item.(*ast.KeyValueExpr); ok {
 			key, item = r.expr(pair.Key).Text, pair.Value
-		} else if fields := fieldNames(typ); i < len(fields) {
+		} else if i < len(fields) {
 			key = fields[i]
 		}
 		if inner, ok := item.(*ast.CompositeLit); ok && inner.Type == nil {
@@ -284,14 +313,15 @@ func (r exprReader) literal(n *ast.CompositeLit, typ ast.Expr) *expr.Expr {
 	return r.Object(r.span(n), r.typ(typ), keys, values)
 }
 
-// fieldNames returns the fields of a struct type that is written out.
-func fieldNames(typ ast.Expr) []string {
+// fieldNames returns the fields of a struct. An embedded one goes by its type's name.
+func (r exprReader) fieldNames(t *ast.StructType) []string {
 	var names []string
-	if t, ok := typ.(*ast.StructType); ok {
-		for _, field := range t.Fields.List {
-			for _, name := range field.Names {
-				names = append(names, name.Name)
-			}
+	for _, field := range t.Fields.List {
+		if typ := r.typ(field.Type); len(field.Names) == 0 && typ != nil {
+			names = append(names, typ.Text)
+		}
+		for _, name := range field.Names {
+			names = append(names, name.Name)
 		}
 	}
 	return names

@@ -286,7 +286,7 @@ func resultOf(e *expr.Expr) *expr.Expr {
 func (r exprReader) macro(at fact.Span, callee *expr.Expr, tree syntax.Node) *expr.Expr {
 	args := r.tokens(tree)
 	switch name := callee.Text; {
-	case name == "vec":
+	case name == "vec" || name == "services": // actix-web's makes a tuple
 		return r.New(expr.List, at, args...)
 	case name == "concat":
 		return r.New(expr.Concat, at, args...)

@@ -33,7 +33,7 @@ func (r exprReader) expr(n syntax.Node) *expr.Expr {
 		return r.Text(at, unquoted(n))
 	case "template_string":
 		return r.template(n)
-	case "identifier", "this", "shorthand_property_identifier", "type_identifier":
+	case "identifier", "this", "shorthand_property_identifier", "type_identifier", "import":
 		return r.Name(at, n.Text())
 	case "member_expression":
 		return r.Member(at, r.expr(n.Field("object")), n.Field("property").Text(), n.Field("property").Start())
@@ -165,7 +165,13 @@ func (r exprReader) call(n, function syntax.Node) *expr.Expr {
 	if function.Text() == "require" || function.Kind() == "import" {
 		return r.Import(n.Span(), unquoted(n.Field("arguments").FirstOperand()), "")
 	}
-	callee, given := r.expr(function), n.Field("arguments")
+	given := n.Field("arguments")
+	if function.Kind() == "subscript_expression" && function.Field("index").Kind() != "string" && given.Kind() == "arguments" {
+		object := function.Field("object")
+		callee := r.Member(function.Span(), r.expr(object), expr.Computed, object.End())
+		return r.Call(n.Span(), callee, append([]*expr.Expr{r.expr(function.Field("index"))}, r.Children(given)...))
+	}
+	callee := r.expr(function)
 	if given.Kind() == "template_string" {
 		return r.Call(n.Span(), callee, []*expr.Expr{r.template(given)})
 	}
@@ -173,7 +179,7 @@ func (r exprReader) call(n, function syntax.Node) *expr.Expr {
 	if callee.Op == expr.Member && slices.Contains(transparent, callee.Text) {
 		return callee.X
 	}
-	if callee.Op == expr.Member && callee.Text == "forEach" && len(args) > 0 && args[0].Op == expr.Function && len(args[0].Func.Params) > 0 {
+	if callee.Op == expr.Member && (callee.Text == "forEach" || callee.Text == "map") && len(args) > 0 && args[0].Op == expr.Function && len(args[0].Func.Params) > 0 {
 		item := args[0].Func.Params[0]
 		item.Param, item.Writes = expr.NoParam, []expr.Write{{Value: r.Element(callee.X.Span, callee.X)}}
 	}
