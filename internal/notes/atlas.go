@@ -3,6 +3,7 @@ package notes
 import (
 	"cmp"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -10,11 +11,12 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/architecture"
 	"github.com/sextant-nav/sextant/internal/lang"
+	languages "github.com/sextant-nav/sextant/internal/lang/all"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
-// mostTypes is how many of a package's types count as main.
-const mostTypes = 20
+// usualTypes is how many of a package's types count as main, unless a third of them is more.
+const usualTypes = 20
 
 // Atlas is the notes of one state of a repository, before they are written.
 type Atlas struct {
@@ -23,6 +25,9 @@ type Atlas struct {
 	byID  map[string]*Note
 	// users counts, by symbol, the other files that use it.
 	users map[fact.ID]int
+	// gaps are why links may be missing, and doubted has the languages that they are in, with "" for any.
+	gaps    []fact.Gap
+	doubted map[string]bool
 }
 
 // Note is a subject with its links.
@@ -33,6 +38,8 @@ type Note struct {
 	file string
 	// heirOf is the ID of the subject that this one was, before it moved.
 	heirOf string
+	// lesser are those of a package's types that have no note.
+	lesser []*Subject
 }
 
 // relation is the type of a link.
@@ -60,7 +67,7 @@ type link struct {
 // Survey reads the notes that a folder should hold. A type that has the user's text
 // or a model's summary there keeps its note, even when it is no longer a main one.
 func Survey(g *query.Graph, imports *architecture.Imports, folder *Folder) *Atlas {
-	a := &Atlas{byID: map[string]*Note{}, users: map[fact.ID]int{}}
+	a := &Atlas{byID: map[string]*Note{}, users: map[fact.ID]int{}, doubted: map[string]bool{}}
 	relied, _ := g.Reliance()
 	for _, r := range relied {
 		a.users[r.ID] = r.Files
@@ -81,25 +88,60 @@ func Survey(g *query.Graph, imports *architecture.Imports, folder *Folder) *Atla
 	}
 	heirs := folder.heirs(all, isMain)
 	for _, s := range all {
-		if a.byID[s.ID] == nil && (isMain[s] || heirs[s] != "" || folder.holdsOnTo(s.ID)) {
+		switch {
+		case a.byID[s.ID] != nil:
+		case isMain[s] || heirs[s] != "" || folder.holdsOnTo(s.ID):
 			n := &Note{Subject: s, links: map[relation][]link{}, heirOf: heirs[s]}
 			a.Notes, a.byID[s.ID] = append(a.Notes, n), n
+		default:
+			whole := a.byID[PackageID(s.Folder)]
+			whole.lesser = append(whole.lesser, s)
 		}
 	}
 	a.linkParts()
 	a.linkImports(imports, byFolder)
 	a.linkUses()
-	a.linkSupers(g)
+	a.linkImplementations(g)
+	a.gaps = g.Gaps()
+	for _, gap := range a.gaps {
+		language := ""
+		if f := g.File(gap.Path); f != nil {
+			language = f.Language
+		}
+		a.doubted[language] = true
+	}
 	return a
 }
 
+// isDoubted reports whether a subject may lack links.
+func (a *Atlas) isDoubted(s *Subject) bool {
+	for language := range a.doubted {
+		isConcerned := func(f *fact.File) bool {
+			return f.Language == language || languages.AreNeighbours(f.Language, language)
+		}
+		if language == "" || slices.ContainsFunc(s.files, isConcerned) {
+			return true
+		}
+	}
+	return false
+}
+
+// weight says how much a subject matters. A package outweighs any type.
+func (a *Atlas) weight(s *Subject) int {
+	if s.IsPackage() {
+		return math.MaxInt
+	}
+	return len(s.parts) + a.users[s.Type.ID]
+}
+
+func (a *Atlas) heavierFirst(s, t *Subject) int { return cmp.Compare(a.weight(t), a.weight(s)) }
+
 func (a *Atlas) mainTypes(types []*Subject) []*Subject {
-	weight := func(s *Subject) int { return len(s.parts) + a.users[s.Type.ID] }
 	types = slices.DeleteFunc(slices.Clone(types), func(s *Subject) bool {
-		return weight(s) == 0 && (!s.Type.Is(fact.Exported) || len(s.fields) == 0)
+		return a.weight(s) == 0 && (!s.Type.Is(fact.Exported) || len(s.fields) == 0)
 	})
-	slices.SortStableFunc(types, func(s, t *Subject) int { return weight(t) - weight(s) })
-	return types[:min(len(types), mostTypes)]
+	slices.SortStableFunc(types, a.heavierFirst)
+	return types[:min(len(types), max(usualTypes, len(types)/3))]
 }
 
 func (n *Note) link(r relation, l link) {
@@ -152,8 +194,8 @@ func (a *Atlas) linkUses() {
 			continue
 		}
 		typeOf[n.Type.ID] = n
-		for _, method := range n.parts {
-			typeOf[method.ID] = n
+		for _, member := range slices.Concat(n.parts, n.fields) {
+			typeOf[member.ID] = n
 		}
 	}
 	visit := func(f *fact.File, span fact.Span, found func(*Note)) {
@@ -183,7 +225,12 @@ func (a *Atlas) linkUses() {
 	}
 }
 
-func (a *Atlas) linkSupers(g *query.Graph) {
+// linkImplementations also names the types that have no note, so that both lists are whole.
+func (a *Atlas) linkImplementations(g *query.Graph) {
+	named := func(sym lang.Symbol) link {
+		_, container, _ := sym.ID.Split()
+		return link{name: sym.ID.Display() + " (" + cmp.Or(sym.Path(), container) + ")"}
+	}
 	for _, n := range a.Notes {
 		if n.IsPackage() {
 			continue
@@ -192,11 +239,26 @@ func (a *Atlas) linkSupers(g *query.Graph) {
 			if to := a.byID[string(super.ID)]; to != nil {
 				n.linkBothWays(implements, to, implementedBy)
 			} else if !super.IsTest() {
-				_, container, _ := super.ID.Split()
-				n.link(implements, link{name: super.ID.Display() + " (" + cmp.Or(super.Path(), container) + ")"})
+				n.link(implements, named(super))
+			}
+		}
+		for _, sub := range g.Subs(n.Type) {
+			if !a.hasNote(sub) && !sub.IsTest() {
+				n.link(implementedBy, named(sub))
 			}
 		}
 	}
+}
+
+// hasNote reports whether there is a note of a type, or of the type that an impl block is for.
+func (a *Atlas) hasNote(sym lang.Symbol) bool {
+	if sym.Kind != fact.Impl || sym.File == nil {
+		return a.byID[string(sym.ID)] != nil
+	}
+	from, to := sym.File.SitesIn(sym.Span)
+	return slices.ContainsFunc(sym.File.Sites[from:to], func(s fact.Site) bool {
+		return s.Role == fact.RoleImplementor && len(s.Targets) > 0 && a.byID[string(s.Targets[0].ID)] != nil
+	})
 }
 
 // leading returns a subject's parts, the most used first.

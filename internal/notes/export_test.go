@@ -1,6 +1,7 @@
 package notes_test
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -134,6 +135,9 @@ func TestNotesOfThreeLanguages(t *testing.T) {
 	has(t, files["api/store/package.md"], "Package store keeps the shop's items.", "- used_by: [`api/cart`](../cart/package.md)")
 	has(t, files["api/cart/package.md"], "- depends_on: [`api/store`](../store/package.md)")
 	has(t, files["pricing/src/Percent.md"], "- implements: [`Discount`](Discount.md)", "fn apply(")
+	if text := files["pricing/src/Discount.md"]; strings.Count(text, "Percent") != strings.Count(text, "[`Percent`](Percent.md)")*2 {
+		t.Errorf("an impl block is listed beside its type:\n%s", text)
+	}
 	has(t, files["web/src/CartClient.md"], "total(")
 	p.checkLinks()
 }
@@ -151,6 +155,7 @@ func TestNotesAreDeterministicAndIgnored(t *testing.T) {
 		t.Errorf("files: %v", got)
 	}
 	has(t, p.files()["store/package.md"], "Package store keeps &lt;b>items&lt;/b>.")
+	has(t, p.files()["index.md"], "See `Letter`, `Send`.")
 	if again := p.export(); again.Written+again.Removed > 0 {
 		t.Errorf("a second export changed files: %+v", again.Outcome)
 	}
@@ -169,6 +174,11 @@ func TestTextFollowsItsSubject(t *testing.T) {
 		"moved": {"mail/Letter.md", "store/Letter.md", func(p *project) {
 			p.edit("mail/mail.go", letter, "")
 			p.edit("store/store.go", "func Count", letter+"func Count")
+		}},
+		"module renamed": {"mail/Letter.md", "mail/Letter.md", func(p *project) {
+			p.edit("go.mod", "plain", "fancy")
+			p.export()
+			has(p.t, p.files()["mail/Letter.md"], "example.com/fancy/mail Letter")
 		}},
 		"package moved": {"store/package.md", "stock/depot/package.md", func(p *project) {
 			p.must(os.Mkdir(filepath.Join(p.root, "stock"), 0o755))
@@ -214,6 +224,44 @@ func TestTextFollowsItsSubject(t *testing.T) {
 			p.checkLinks()
 		})
 	}
+}
+
+func TestAProgramsTextStaysOffOtherPrograms(t *testing.T) {
+	const program = "package main\n\nfunc main() {}\n"
+	p := open(t, testkit.Project(t, plain+"-- cmd/seed/main.go --\n"+program))
+	p.export()
+	p.annotate("cmd/seed/package.md", "mine\n")
+	p.must(os.RemoveAll(filepath.Join(p.root, "cmd")))
+	testkit.Write(t, p.root, "cmd/serve/main.go", program)
+	if result := p.export(); !slices.Equal(result.Orphans, []string{"cmd/seed/package.md"}) {
+		t.Errorf("%+v", result.Outcome)
+	}
+}
+
+func TestNotesSayWhatTheyLeaveOut(t *testing.T) {
+	testkit.NeedsServers(t)
+	source := "package shape\n\ntype Shape interface {\n\tArea() int\n}\n\ntype Box struct{ Side int }\n\nfunc Unit() Box { return Box{1} }\n"
+	for i := range 25 {
+		source += fmt.Sprintf("\ntype S%02d struct{}\n\nfunc (S%02[1]d) Area() int { return 0 }\n", i)
+	}
+	p := open(t, testkit.Project(t, plain+"-- shape/shape.go --\n"+source+"-- web/a.ts --\nexport interface Page { a: 1 }\n"))
+	if result := p.export(); !result.Complete || strings.Contains(p.files()["shape/Shape.md"], "INCOMPLETE") {
+		t.Errorf("gaps: %v", result.Gaps)
+	}
+	has(t, p.files()["shape/package.md"], "Types without a note: `S19`, `S20`, `S21`, `S22`, `S23`, `S24`, `Box`.")
+	has(t, p.files()["shape/Shape.md"], "- implemented_by: [`S00`](S00.md)", "- implemented_by: `S24 (shape/shape.go)`")
+
+	testkit.Write(t, p.root, "store/width.go", "package store\n\nfunc Widest() Shelf { return Shelf{} }\n")
+	testkit.Write(t, p.root, "mail/fit.go", "package mail\n\nimport \"example.com/plain/store\"\n\nvar Room = store.Widest().Width\n")
+	testkit.Write(t, p.root, "shape/torn.go", "package shape\n\nfunc Torn( {\n")
+	p.export()
+	files := p.files()
+	has(t, files["store/Shelf.md"], "- used_by: [`mail`](../mail/package.md)", "INCOMPLETE: links may be missing; [the index](../index.md)")
+	has(t, files["index.md"], "## Why links may be missing", "`shape/torn.go`")
+	if strings.Contains(files["web/Page.md"], "INCOMPLETE") {
+		t.Error("a gap in Go marks a note of TypeScript")
+	}
+	p.checkLinks()
 }
 
 func TestNothingOfTheUsersIsLost(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -32,7 +33,7 @@ func (a *Atlas) body(n *Note, summary *Summary) string {
 	if !n.IsPackage() {
 		users = a.users[n.Type.ID]
 	}
-	b.WriteString(n.facts(users) + "\n\n## Key lines\n\n")
+	b.WriteString(n.facts(users) + a.lesserTypes(n) + "\n\n## Key lines\n\n")
 	lines := summary.keyLines(n.Subject)
 	if len(lines) > 0 {
 		b.WriteString("Picked by the model.\n\n")
@@ -48,48 +49,81 @@ func (a *Atlas) body(n *Note, summary *Summary) string {
 		fmt.Fprintf(&b, "- %s sha256:%x\n", code(f.Path), sum[:8])
 	}
 	b.WriteString("\n## Links\n\n")
+	if a.isDoubted(n.Subject) {
+		fmt.Fprintf(&b, "INCOMPLETE: links may be missing; [the index](%s) says why.\n\n", href(n.file, indexFile))
+	}
 	if len(n.links[partOf]) == 0 {
 		fmt.Fprintf(&b, "- %s: [the repository](%s)\n", partOf, href(n.file, indexFile))
 	}
 	for _, r := range relations {
-		n.writeLinks(&b, r)
+		a.writeLinks(&b, n, r)
 	}
 	return b.String()
 }
 
-func (n *Note) writeLinks(b *strings.Builder, r relation) {
+// lesserTypes names the types of a package that have no note, or is empty.
+func (a *Atlas) lesserTypes(n *Note) string {
+	if len(n.lesser) == 0 {
+		return ""
+	}
+	var names []string
+	for _, s := range slices.SortedStableFunc(slices.Values(n.lesser), a.heavierFirst) {
+		names = append(names, code(s.Name()))
+	}
+	return "\n\nTypes without a note: " + strings.Join(capped(names, mostLinks), ", ") + "."
+}
+
+// writeLinks lists packages, then types with the weightiest first, and then what has no
+// note. So a list that is cut keeps what tells most.
+func (a *Atlas) writeLinks(b *strings.Builder, n *Note, r relation) {
+	var targets []*Note
 	var linked, named []string
 	for _, l := range n.links[r] {
 		if l.to == nil {
 			named = append(named, code(l.name))
-			continue
+		} else {
+			targets = append(targets, l.to)
 		}
-		text := fmt.Sprintf("[%s](%s)", code(l.to.Name()), href(n.file, l.to.file))
-		if !l.to.IsPackage() && l.to.Folder != n.Folder {
-			text += " in " + code(l.to.Folder)
+	}
+	slices.SortFunc(targets, func(x, y *Note) int { return cmp.Or(a.heavierFirst(x.Subject, y.Subject), cmp.Compare(x.ID, y.ID)) })
+	for _, to := range targets {
+		text := fmt.Sprintf("[%s](%s)", code(to.Name()), href(n.file, to.file))
+		if !to.IsPackage() && to.Folder != n.Folder {
+			text += " in " + code(to.Folder)
 		}
 		linked = append(linked, text)
 	}
-	slices.Sort(linked)
 	slices.Sort(named)
-	all := append(linked, named...)
-	if len(all) > mostLinks && r != contains {
-		all = append(all[:mostLinks], fmt.Sprintf("and %d more", len(all)-mostLinks))
+	all := slices.Concat(linked, named)
+	if r != contains {
+		all = capped(all, mostLinks)
 	}
 	for _, text := range all {
 		fmt.Fprintf(b, "- %s: %s\n", r, text)
 	}
 }
 
-// indexBody lists the packages, and the notes whose subjects are gone.
+// capped returns the first items, and then one that counts the rest.
+func capped(items []string, most int) []string {
+	if len(items) <= most {
+		return items
+	}
+	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+}
+
+// legend is for the reader who has the folder, and not the manual.
+const legend = "Each package has a note, which leads to those of its main types. Links leave tests out, and `uses` and `used_by` join only " +
+	"what has a note; `sextant refs NAME` gives every use. After edits, `sextant export markdown` brings the notes up to date."
+
+// indexBody lists the packages, the gaps, and the notes whose subjects are gone.
 func (a *Atlas) indexBody(summaries *Summaries, orphans []*noteFile) string {
 	var b strings.Builder
-	b.WriteString("# Packages\n\n")
+	b.WriteString("# Packages\n\n" + legend + "\n\n")
 	for _, n := range a.Notes {
 		if !n.IsPackage() {
 			continue
 		}
-		about := clip(cmp.Or(n.doc(), n.facts(0)), longestLine)
+		about := cmp.Or(clip(n.doc(), longestLine), n.facts(0)+a.highlights(n))
 		if s := summaries.Of(n.Subject); s != nil && s.Digest == n.Digest && n.doc() == "" {
 			about = clip(s.Text, longestLine) + " (model-written)"
 		}
@@ -98,6 +132,7 @@ func (a *Atlas) indexBody(summaries *Summaries, orphans []*noteFile) string {
 	if len(a.Notes) == 0 {
 		b.WriteString("There are no sources in an indexed language.\n")
 	}
+	a.writeGaps(&b)
 	if len(orphans) > 0 {
 		b.WriteString("\n## No longer in the repository\n\n")
 	}
@@ -105,6 +140,39 @@ func (a *Atlas) indexBody(summaries *Summaries, orphans []*noteFile) string {
 		fmt.Fprintf(&b, "- [%s](%s)\n", code(o.ID), href(indexFile, o.path))
 	}
 	return b.String()
+}
+
+// highlights names the most used parts of a package, for one whose authors say nothing of it.
+func (a *Atlas) highlights(n *Note) string {
+	const most = 4
+	var names []string
+	for _, sym := range a.leading(n.Subject) {
+		if name := code(sym.Name); len(names) < most && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return " See " + strings.Join(names, ", ") + "."
+}
+
+// writeGaps gives each cause once, with the first of its files.
+func (a *Atlas) writeGaps(b *strings.Builder) {
+	const mostPaths, longestReason = 8, 400
+	if len(a.gaps) == 0 {
+		return
+	}
+	paths := map[string][]string{}
+	for _, gap := range a.gaps {
+		reason := clip(gap.Reason, longestReason)
+		paths[reason] = append(paths[reason], code(cmp.Or(gap.Path, ".")))
+	}
+	var causes []string
+	for _, reason := range slices.Sorted(maps.Keys(paths)) {
+		causes = append(causes, strings.Join(capped(paths[reason], mostPaths), ", ")+": "+prose(reason))
+	}
+	b.WriteString("\n## Why links may be missing\n\n- " + strings.Join(capped(causes, mostLinks), "\n- ") + "\n")
 }
 
 func orphanBody(o *noteFile) string {

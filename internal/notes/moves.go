@@ -11,19 +11,24 @@ import (
 // The size of a fingerprint: how many names it samples, and the digits of each.
 const sampledNames, nameDigits = 12, 4
 
+func nameHash(name string) string { return fact.Hash(name)[:nameDigits] }
+
 // fingerprint returns the smallest hashes of the names in a subject. Two subjects
 // share about as many of those as of all their names.
 func fingerprint(s *Subject) string {
 	var hashes []string
-	for _, name := range s.fields {
-		hashes = append(hashes, fact.Hash(name)[:nameDigits])
-	}
-	for _, sym := range s.parts {
-		hashes = append(hashes, fact.Hash(sym.Name)[:nameDigits])
+	for _, sym := range slices.Concat(s.fields, s.parts) {
+		hashes = append(hashes, nameHash(sym.Name))
 	}
 	slices.Sort(hashes)
 	hashes = slices.Compact(hashes)
 	return strings.Join(hashes[:min(len(hashes), sampledNames)], " ")
+}
+
+// telling returns a fingerprint's hashes, but for those of the names that any program has.
+func telling(members string) []string {
+	main, init := nameHash("main"), nameHash("init")
+	return slices.DeleteFunc(strings.Fields(members), func(hash string) bool { return hash == main || hash == init })
 }
 
 // likeness is up to 1 for the names that a gone subject shares with a present one,
@@ -33,7 +38,7 @@ func likeness(gone header, s *Subject, members string) float64 {
 	if wasPackage != s.IsPackage() || !wasPackage && fact.ID(gone.ID).Language() != s.Type.ID.Language() {
 		return 0
 	}
-	before, now := strings.Fields(gone.Members), strings.Fields(members)
+	before, now := telling(gone.Members), telling(members)
 	shared := len(slices.DeleteFunc(slices.Clone(before), func(hash string) bool { return !slices.Contains(now, hash) }))
 	score := float64(shared) / float64(max(len(before), len(now), 1))
 	if wasPackage && path.Base(folder) == path.Base(s.Folder) || !wasPackage && fact.ID(gone.ID).Name() == s.Type.Name {

@@ -110,12 +110,17 @@ func (s *Subject) question(lines []Line) []model.Message {
 }
 
 var (
-	thoughtPattern  = regexp.MustCompile(`(?s)<think>.*?(</think>|$)`)
+	// Some models' templates put the opening tag in the prompt, so the reply has only the closing one.
+	thoughtPattern  = regexp.MustCompile(`(?s)^.*</think>|<think>.*$`)
 	fencePattern    = regexp.MustCompile("(?s)^```\\w*\\s*(.*?)\\s*(```)?$")
 	preamblePattern = regexp.MustCompile(`^([^.\n]*:[* \t]*(\n\s*|$))+`)
 	labelPattern    = regexp.MustCompile(`(?im)^[#*\s]*summary[*\s]*(:[*\s]*|$)`)
 	keyLinesPattern = regexp.MustCompile(`(?im)[#*\s]*key[ _]lines[*\s]*(:|$)`)
-	// A number counts at the start of a line or an item, and not in the code that a model may quote after it.
+	// ordinalPattern finds the number of a list's item that goes on to name a line: the 1 in "1. Line 12".
+	ordinalPattern = regexp.MustCompile(`(?im)^[ \t]*\d+[.)][* \t]+(lines?\b|\d)`)
+	// quotePattern finds the code that a model may quote after a number.
+	quotePattern = regexp.MustCompile("`[^`\n]*`")
+	// A number counts at the start of a line or an item.
 	numberPattern   = regexp.MustCompile(`(?im)(?:^|,|\band\b)[-*\s\[]*(?:lines?\s*)?(\d+)`)
 	sentencePattern = regexp.MustCompile(`(?s)^.*[.!?](\s|$)`)
 )
@@ -160,8 +165,12 @@ func parseReply(reply model.Reply, lastLine int) (Summary, error) {
 	}
 	s := Summary{Text: clip(text, longestSummary)}
 	if len(strings.Fields(s.Text)) < 2 && len(s.Text) < 12 || strings.HasPrefix(s.Text, "<") {
+		if reply.IsCut {
+			return Summary{}, errors.New("it reached the limit on its length with no summary; name a model that thinks less")
+		}
 		return Summary{}, errors.New("it holds no summary")
 	}
+	numbers = ordinalPattern.ReplaceAllString(quotePattern.ReplaceAllString(numbers, "…"), "$1")
 	for _, m := range numberPattern.FindAllStringSubmatch(numbers, -1) {
 		if n, _ := strconv.Atoi(m[1]); n >= 1 && n <= lastLine && len(s.Lines) < mostKeyLines && !slices.Contains(s.Lines, n) {
 			s.Lines = append(s.Lines, n)

@@ -27,6 +27,9 @@ func TestParseReply(t *testing.T) {
 		{reply: "Here it is:\nIt adds. These matter:\nKey lines: 2", want: "It adds.", lines: []int{2}},
 		{reply: "It adds. It has three key lines:\n\n- `sum` is", want: "It adds."},
 		{reply: "Key lines: 1"},
+		{reply: "Let me see what it does.</think>\nIt adds.", want: "It adds."},
+		{reply: "It adds.\nKey lines:\n1. **Line 7**: `add(x, 3)`\n2. 9", want: "It adds.", lines: []int{7, 9}},
+		{reply: "It adds.\nKey lines:\n4. `sum := 0`\n8. `return sum`", want: "It adds.", lines: []int{4, 8}},
 	} {
 		got, err := parseReply(model.Reply{Text: c.reply, IsCut: c.isCut}, 10)
 		if got.Text != c.want || !slices.Equal(got.Lines, c.lines) || (err != nil) != (c.want == "") {

@@ -36,8 +36,8 @@ type Subject struct {
 	files []*fact.File
 	// parts are a type's methods, or a package's top-level declarations.
 	parts []lang.Symbol
-	// fields are the names of a type's other members.
-	fields []string
+	// fields are a type's other members.
+	fields []lang.Symbol
 }
 
 const packagePrefix = "package "
@@ -123,7 +123,7 @@ func ownerOf(member lang.Symbol, namesakes []*Subject) *Subject {
 
 func (s *Subject) adopt(member lang.Symbol) {
 	if !member.Kind.IsCode() {
-		s.fields = append(s.fields, member.Name)
+		s.fields = append(s.fields, member)
 		return
 	}
 	if s.parts = append(s.parts, member); !slices.Contains(s.files, member.File) {

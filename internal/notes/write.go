@@ -76,8 +76,10 @@ func (f *Folder) Write(a *Atlas) (*Outcome, error) {
 			text = forebear.Text
 		}
 		if w.write(n.file, text, header{ID: n.ID, Members: fingerprint(n.Subject)}, a.body(n, summary)) && forebear != nil {
-			w.Moved, kept[forebear] = append(w.Moved, Move{forebear.path, n.file}), true
-			w.remove(forebear)
+			if kept[forebear] = true; forebear.path != n.file {
+				w.Moved = append(w.Moved, Move{forebear.path, n.file})
+				w.remove(forebear)
+			}
 		}
 	}
 	orphans := slices.DeleteFunc(slices.Clone(f.notes), func(old *noteFile) bool { return kept[old] || !old.isWrittenIn })
@@ -128,6 +130,9 @@ func (w *writer) place(a *Atlas) {
 		if old := w.byID[n.ID]; old != nil && old.isWrittenIn {
 			n.file = old.path
 			continue
+		}
+		if forebear := w.byID[n.heirOf]; forebear != nil && forebear.isWrittenIn && forebear.path == n.file {
+			continue // only its ID has changed, as when a module is renamed
 		}
 		for id, isFree := n.ID, !taken[key] && wanted[key] == 1; !isFree; isFree = !taken[strings.ToLower(n.file)] {
 			id = fact.Hash(id)
