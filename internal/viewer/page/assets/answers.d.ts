@@ -3,7 +3,7 @@
 export interface Answers {
   revision: { revision: string; name: string; pending: number; busy: boolean; as_of?: { commit: string; behind: number } };
   source: Source;
-  search: Envelope & { results: (CodeSymbol & { summary?: string })[]; routes?: End[] };
+  search: Envelope & { results: Found[]; routes?: End[] };
   show: Envelope & { symbol?: CodeSymbol; path: string; line: number; end_line: number };
   callers: Sites;
   refs: Sites;
@@ -35,6 +35,11 @@ export interface CodeSymbol {
   test?: boolean;
   /** In an impact: only the spelling of a site leads here. */
   by_name?: boolean;
+}
+
+export interface Found extends CodeSymbol {
+  summary?: string;
+  model_summary?: { text: string; stale: boolean };
 }
 
 export interface Source {

@@ -20,6 +20,13 @@ export class Failure extends Error {
   }
 }
 
+/** The end of a request that the page gave up, since it has a newer question. */
+export class Abandoned extends Failure {
+  constructor() {
+    super(0, { message: "the question was given up" });
+  }
+}
+
 /**
  * What the browser keeps for this server, so that other tabs have it too. Where the user has
  * turned storage off, it lasts as long as the page.
@@ -44,12 +51,11 @@ export const kept = (() => {
  */
 export async function request(path, body, signal) {
   const headers = { Authorization: `Bearer ${kept.getItem("token") ?? ""}`, "Content-Type": "application/json" };
-  const response = await fetch(`api/v1/${path}`, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal }).catch(
-    () => {
-      throw new Failure(0, { message: isTeam ? "the server can't be reached" : "`sextant viz` has ended; run it again" });
-    },
-  );
-  const answer = await response.json().catch(() => undefined);
+  const options = { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal };
+  const response = await fetch(`api/v1/${path}`, options).catch(() => undefined);
+  const answer = await response?.json().catch(() => undefined);
+  if (signal?.aborted) throw new Abandoned();
+  if (!response) throw new Failure(0, { message: isTeam ? "the server can't be reached" : "`sextant viz` has ended; run it again" });
   if (!response.ok || !answer) throw new Failure(response.status, answer?.error ?? {});
   return answer;
 }

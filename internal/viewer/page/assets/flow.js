@@ -67,9 +67,8 @@ function treeOf(steps) {
   for (const step of steps) {
     lists.length = Math.min(lists.length, step.depth + 1);
     const below = h("ul", {}, leavesOf(step));
-    lists[lists.length - 1].append(
-      h("li", { class: step.to ? "inferred" : step.dispatched ? "interface" : "direct" }, stepOf(step), below),
-    );
+    const kind = step.to || step.edge === "middleware" ? "inferred" : step.dispatched ? "interface" : "direct";
+    lists[lists.length - 1].append(h("li", { class: kind }, stepOf(step), below));
     lists.push(below);
   }
   return [...top.children];
@@ -79,8 +78,12 @@ function treeOf(steps) {
  * @param {FlowStep} step
  * @returns {Child}
  */
-function stepOf({ symbol, from, to, evidence, ambiguous, again }) {
-  const remarks = [ambiguous && pill("one of several that fit", "warn"), again && pill("as above")];
+function stepOf({ edge, symbol, from, to, evidence, ambiguous, again }) {
+  const remarks = [
+    edge === "middleware" && pill("middleware, runs first", "wire"),
+    ambiguous && pill("one of several that fit", "warn"),
+    again && pill("as above"),
+  ];
   if (!to) return symbolRow(symbol, remarks);
   const crossing = placeRow(from ?? to, pill(serviceOf(to), "wire"), name(endLabel(from ?? to)), place(evidence ?? ""));
   return h("div", { class: "crossing" }, crossing, !again && middlewareOf(to), symbolRow(symbol, remarks));

@@ -5,6 +5,7 @@ import { askAnew } from "./api.js";
 import { all, byId, fill, h } from "./dom.js";
 import { endLabel, flowLink, kindBadge, placeLabel } from "./labels.js";
 
+/** @import { Found } from "./answers.js" */
 /** @import { Child } from "./screen.js" */
 
 /** How long typing must pause before a query, in milliseconds. */
@@ -77,14 +78,24 @@ async function resultsOf(query, signal) {
   const { results, routes = [] } = await askAnew("search", { query, limit: RESULTS.asked, all: true }, signal);
   if (results.length + routes.length === 0) return h("p", { class: "hint" }, "No declaration has these words.");
   // What is being typed is often the start of a name, which a search by words doesn't know.
+  /** @param {string} text */
+  const joined = (text) => text.toLowerCase().replace(/[\s_]/g, "");
   /** @param {{name: string}} symbol */
-  const starts = ({ name }) => [name, ...name.split(/\.|::/).slice(-1)].some((part) => part.toLowerCase().startsWith(query.toLowerCase()));
+  const starts = ({ name }) => [name, ...name.split(/\.|::/).slice(-1)].some((part) => joined(part).startsWith(joined(query)));
   const best = results.toSorted((a, b) => Number(starts(b) && !b.test) - Number(starts(a) && !a.test)).slice(0, RESULTS.listed);
-  const symbolOptions = best.map((s) => option(symbolLink(s), s.kind, s.name, placeLabel(s), s.summary ?? s.signature ?? ""));
+  const symbolOptions = best.map((s) => option(symbolLink(s), s.kind, s.name, placeLabel(s), aboutOf(s)));
   const routeOptions = routes.map((end) =>
     option(flowLink(end), "route", endLabel(end), placeLabel(end), `Handled by ${end.handler.name}`),
   );
   return query.includes("/") ? [routeOptions, symbolOptions] : [symbolOptions, routeOptions];
+}
+
+/**
+ * A model's summary comes first, since the words that were typed may be nowhere else.
+ * @param {Found} found
+ */
+function aboutOf({ model_summary: written, summary, signature = "" }) {
+  return written ? `Model-written${written.stale ? ", stale" : ""}: ${written.text}` : (summary ?? signature);
 }
 
 /**

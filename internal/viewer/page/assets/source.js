@@ -1,7 +1,7 @@
 // The pane with a file's text, in which each name is a link to what it means.
 
 import { amend, amended, link, symbolLink } from "./address.js";
-import { ask } from "./api.js";
+import { Abandoned, ask } from "./api.js";
 import { all, byId, classes, fill, h } from "./dom.js";
 import { splitterFor } from "./keywords.js";
 import { familyOf, placeLabel } from "./labels.js";
@@ -37,7 +37,7 @@ export async function showSource(place, canClose) {
     return;
   }
   const source = await ask("source", { path: place.path }).catch((/** @type {Error} */ error) => error);
-  if (mine !== turn) return;
+  if (mine !== turn || source instanceof Abandoned) return;
   const close = canClose && h("a", { class: "icon", href: amended({ at: undefined }), "aria-label": "Close the source" }, "×");
   fill(bar, [h("nav", { "aria-label": "Folders" }, breadcrumbs(place.path)), close]);
   if (source instanceof Error) {
