@@ -46,7 +46,9 @@ func (e *Engine) takeOff(l *language, passive, servers bool) (*flight, error) {
 	compiler, _ := l.layout.(lang.Compiler)
 	return &flight{
 		language: l, snapshot: snapshot, changes: l.changes, passive: passive,
-		view: resolve.View{Root: e.Tree.Root(), Compiler: compiler, Declarations: lang.NewStored(snapshot), Foreigners: l.foreigners},
+		view: resolve.View{
+			Root: e.Tree.Root(), Compiler: compiler, Declarations: lang.NewStored(snapshot), Foreigners: l.foreigners, Changes: l.changes,
+		},
 	}, nil
 }
 

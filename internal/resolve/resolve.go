@@ -92,7 +92,12 @@ type View struct {
 	Compiler lang.Compiler
 	lang.Declarations
 	Foreigners *Foreigners
+	// Changes counts those seen in the language's files.
+	Changes int
 }
+
+// Edition is equal for two views of one layout whose files have the same syntax.
+func (v View) Edition() int { return v.Changes }
 
 // Abs returns the absolute path of a file from the index or from outside it.
 func (v View) Abs(f *fact.File) string {

@@ -114,11 +114,11 @@ func (l *layout) rootOf(f *fact.File) *modules.Root {
 // perPass holds a value that is derived from one state of the facts.
 type perPass[T any] struct {
 	mu    sync.Mutex
-	from  lang.Declarations
+	from  any
 	value T
 }
 
-func (p *perPass[T]) get(in lang.Declarations, derive func() T) T {
+func (p *perPass[T]) get(in any, derive func() T) T {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.from != in {

@@ -31,14 +31,20 @@ func (l *layout) name(w workspace) string {
 // includes the file, or where scopes spare a server that the rest of the tree
 // does not need.
 func (l *layout) Workspaces(in lang.Declarations, f *fact.File, s *fact.Site) []string {
-	p := l.planner.get(in, func() *planner {
+	// Plans follow from syntax alone, and in a large tree cost far more than one round of questions.
+	var state any = in
+	if view, ok := in.(interface{ Edition() int }); ok {
+		state = view.Edition()
+	}
+	p := l.planner.get(state, func() *planner {
 		return &planner{
-			layout: l, in: in, files: map[string]*filePlan{}, variants: map[string][]variant{},
+			layout: l, files: map[string]*filePlan{}, variants: map[string][]variant{},
 			imports: map[string]map[string]bool{}, exposed: map[string]map[string]bool{},
 		}
 	})
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.in = in
 	plan := p.planOf(f)
 	switch {
 	case plan.names == nil:
@@ -64,12 +70,13 @@ func (l *layout) lacksPackage(root *modules.Root, importPath string) bool {
 	return root.Owns(importPath)
 }
 
-// planner chooses workspaces for one state of the facts.
+// planner chooses workspaces for one state of the syntax.
 type planner struct {
 	*layout
-	in lang.Declarations
 
-	mu    sync.Mutex
+	mu sync.Mutex
+	// in is that of the present call.
+	in    lang.Declarations
 	files map[string]*filePlan
 	// variants are by the name of a field or method.
 	variants map[string][]variant
