@@ -33,10 +33,10 @@ func (j *Joined) Search(first func(n int) *Found) (Result, error) {
 	results, total := found.Results, found.Total
 	found.Envelope = j.envelope(total)
 	head := count(total, "result") + j.scopeWords() + ", best first"
-	switch {
-	case total == 0:
+	switch total {
+	case 0:
 		head = "no declaration" + j.scopeWords() + " has these words; try others, or grep"
-	case total == search.Depth:
+	case search.Depth:
 		head = "the best " + count(total, "result") + j.scopeWords()
 	}
 	if !found.Complete {

@@ -38,7 +38,7 @@ var revisionOp = &Op{
 			if e := c.Engine; e != nil {
 				// Without a commit there is none to follow.
 				head, _ := worktree.GitCommand(ctx, e.Tree.Root(), "rev-parse", "--verify", "--quiet", "HEAD").Output()
-				_, _ = fmt.Fprintln(sum, e.Tree.Generation(), head)
+				_, _ = fmt.Fprintln(sum, e.Tree.Generation(), string(head))
 				result.Name, result.Busy = filepath.Base(e.Tree.Root()), e.Busy()
 			}
 			result.Revision = fmt.Sprintf("%016x", sum.Sum64())
