@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -66,6 +67,9 @@ func Open(o Options) (*Workspace, error) {
 	collectEarly()
 	w := &Workspace{options: o, settings: settings}
 	w.tools = &toolchain.Manager{Dir: filepath.Join(home, "tools"), Env: o.Env, Programs: settings.Programs, Notify: w.listeners.notice}
+	if err := w.keepTemporariesOut(); err != nil {
+		return nil, err
+	}
 	noInstall := w.tools.Getenv("SEXTANT_NO_INSTALL")
 	w.tools.NoInstall = noInstall != "" && noInstall != "0" && noInstall != "false"
 
@@ -85,6 +89,21 @@ func Open(o Options) (*Workspace, error) {
 		w.semantic = search.NewSemantic(settings.Embeddings, o.Dir+".vectors")
 	}
 	return w, nil
+}
+
+// keepTemporariesOut gives servers another TMPDIR if theirs is in the tree. Their files there, such as
+// gopls's copies of go.mod, would count as edits and void each answer.
+func (w *Workspace) keepTemporariesOut() error {
+	o, temporary := w.options, w.tools.Getenv("TMPDIR")
+	if rel, err := filepath.Rel(config.Canonical(o.Root), config.Canonical(temporary)); temporary == "" || err != nil || !filepath.IsLocal(rel) {
+		return nil
+	}
+	if o.Env == nil {
+		o.Env = os.Environ()
+	}
+	temporary = filepath.Join(o.Dir+".scratch", "tmp")
+	w.tools.Env = append(slices.Clip(o.Env), "TMPDIR="+temporary)
+	return os.MkdirAll(temporary, 0o700)
 }
 
 // collectEarly trades a few percent of indexing time for a quarter of its memory, unless the user has chosen.
