@@ -101,7 +101,7 @@ func TestMessagesNameThePlace(t *testing.T) {
 		"\n\nexclude = \"ui\"":                "REPO:3: exclude needs a list",
 		"\n\nexclude =":                       "REPO:3: not valid TOML",
 		"\nexclude = [\n":                     "REPO:2: not valid TOML",
-		"# a\rexclude = []\r":                 "REPO:1: not valid TOML: invalid character in comment (the line has a CR without LF",
+		"# a\rexclude = []\r":                 "REPO:1: not valid TOML: carriage returns are not allowed in comments (the line has a CR without LF",
 		"exclude = [1]":                       "REPO:1: exclude needs text in quotes",
 		"exclude = [1979-05-27]":              "REPO:1: exclude needs text in quotes",
 		"languages = 1979-05-27":              "REPO:1: languages needs a [table]",
