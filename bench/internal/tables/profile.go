@@ -40,9 +40,10 @@ func profileTable(ctx context.Context, b *Bench) (*Report, error) {
 		written := slices.DeleteFunc(slices.Clone(all), func(o *observed) bool { return !o.Written })
 		b.addShares(report, s, "written as a call of that name", written)
 		b.addShares(report, s, "all", all)
-		for _, o := range written {
-			if b.Misses && !o.exact && !o.byName {
-				report.Details = append(report.Details, fmt.Sprintf("missing\t%s:%d-%d\t%s %s\tsilent=%t", o.Path, o.Span[0], o.Span[1], o.Name, o.Callee, o.silent))
+		for _, o := range all {
+			if b.Misses && (o.silent || o.Written && !o.exact && !o.byName) {
+				report.Details = append(report.Details,
+					fmt.Sprintf("missing\t%s:%d-%d\t%s %s\twritten=%t silent=%t", o.Path, o.Span[0], o.Span[1], o.Name, o.Callee, o.Written, o.silent))
 			}
 		}
 	}
