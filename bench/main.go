@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -81,7 +82,7 @@ func command() *cobra.Command {
 	flags.StringSliceVar(&o.Via, "via", []string{"lsp", "auto"}, "accuracy: the routes to index by")
 	flags.StringVar(&o.Calls, "calls", "", "accuracy: score this output of 'export calls' and run no index")
 	flags.IntVar(&o.Sample, "sample", 0, "completeness, profile: ask about this many functions (default: all); mutation: probe so many (30)")
-	flags.Uint64Var(&o.Seed, "seed", 1, "completeness, rename, mutation, profile: the seed of the sample")
+	flags.Uint64Var(&o.Seed, "seed", 1, "completeness, rename, mutation, profile, endurance: the seed of what is picked")
 	flags.StringVar(&o.Compile, "compile", "", "rename: the shell line that type-checks the repository")
 	flags.BoolVar(&o.Probes, "probes", false, "mutation: count the tests that run a function, which is quicker than making it fail")
 	flags.StringVar(&o.Tests, "tests", "", "profile: the shell line that runs the Python tests")
@@ -94,6 +95,8 @@ func command() *cobra.Command {
 	flags.BoolVar(&o.Resolved, "resolved", false, "search, tokens: index first (default: ask of syntax alone)")
 	flags.StringVar(&o.EmbedderURL, "embedder-url", "", "search: also measure with this OpenAI-compatible endpoint")
 	flags.StringVar(&o.EmbedderModel, "embedder-model", "", "search: the endpoint's model")
+	flags.DurationVar(&o.Duration, "duration", 30*time.Minute, "endurance: how long to run")
+	flags.Float64Var(&o.Load, "load", 0.3, "endurance: the share of one core that the daemon and its servers are paced to")
 	return cmd
 }
 
@@ -101,8 +104,8 @@ func validate(o *tables.Options, dirs []string) error {
 	if o.Calls != "" && len(dirs) > 1 {
 		return errors.New("--calls holds the edges of one repository: give one folder")
 	}
-	if o.Runs < 1 || o.TreeFiles < 1 || o.Sample < 0 {
-		return errors.New("--runs, --tree-files and --sample must be positive")
+	if o.Runs < 1 || o.TreeFiles < 1 || o.Sample < 0 || o.Duration <= 0 || o.Load <= 0 {
+		return errors.New("--runs, --tree-files, --sample, --duration and --load must be positive")
 	}
 	if err := tables.CheckSpeedRows(o.Rows); err != nil {
 		return err

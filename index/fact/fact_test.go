@@ -3,9 +3,12 @@ package fact
 import (
 	"bytes"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -46,6 +49,29 @@ func TestPositionsInEveryUnit(t *testing.T) {
 	}
 	if lines.Count() != 2 || lines.Text(1) != "a" {
 		t.Errorf("%d lines, the first %q", lines.Count(), lines.Text(1))
+	}
+}
+
+func TestPositionsInLongLines(t *testing.T) {
+	line := strings.Repeat("a😀é\xe9 ", 700)
+	lines := NewLines(line + "\r\n" + line + "\n" + line)
+	start := len(line) + 2
+	columns := map[Unit]int{Characters: 1, UTF16: 1, Bytes: 1}
+	for i, r := range line + "\n" {
+		columns[Bytes] = i + 1
+		for unit, want := range columns {
+			_, column := lines.Position(start+i, unit)
+			if back, ok := lines.Offset(2, want, unit); column != want || !ok || back != start+i {
+				t.Fatalf("unit %d: byte %d is at column %d, want %d, which is offset %d, %t", unit, i, column, want, back-start, ok)
+			}
+		}
+		columns[Characters]++
+		columns[UTF16] += utf16.RuneLen(r)
+	}
+	for _, past := range []int{0, 1000, math.MaxInt / 2} {
+		if end, ok := lines.Offset(2, columns[UTF16]+past, UTF16); ok || end != start+len(line) {
+			t.Errorf("%d past the end of the line is offset %d, %t", past, end, ok)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@ package fact
 import (
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -27,6 +28,49 @@ const BOM = "\xef\xbb\xbf"
 type Lines struct {
 	source string
 	starts []int32
+
+	// marks spare counting a long line from its start for each position in it.
+	marksOnce sync.Once
+	marks     []mark
+}
+
+// mark is a place between two characters, as its distance from the text's start in each [Unit].
+type mark [3]int
+
+// markEvery is about the number of bytes between two marks.
+const markEvery = 256
+
+func (m *mark) pass(text string) {
+	r, size := utf8.DecodeRuneInString(text)
+	m[Characters]++
+	m[Bytes] += size
+	m[UTF16] += utf16.RuneLen(r)
+}
+
+// markBefore returns the last mark that is no further than a distance from the text's start.
+func (l *Lines) markBefore(distance int, unit Unit) mark {
+	l.marksOnce.Do(func() {
+		l.marks = []mark{{}}
+		for m := (mark{}); m[Bytes] < len(l.source); {
+			if m.pass(l.source[m[Bytes]:]); m[Bytes] >= len(l.marks)*markEvery {
+				l.marks = append(l.marks, m)
+			}
+		}
+	})
+	return l.marks[sort.Search(len(l.marks), func(i int) bool { return l.marks[i][unit] > distance })-1]
+}
+
+// advance returns the place of an offset, counting on from an earlier one.
+func (l *Lines) advance(m mark, offset int) mark {
+	for m[Bytes] < offset {
+		m.pass(l.source[m[Bytes]:offset])
+	}
+	return m
+}
+
+// distance returns how far an offset is from the text's start.
+func (l *Lines) distance(offset int, unit Unit) int {
+	return l.advance(l.markBefore(offset, Bytes), offset)[unit]
 }
 
 // NewLines returns the converter for a text.
@@ -35,7 +79,7 @@ func NewLines(source string) *Lines {
 	for at := 0; ; {
 		i := strings.IndexByte(source[at:], '\n')
 		if i < 0 {
-			return &Lines{source, starts}
+			return &Lines{source: source, starts: starts}
 		}
 		at += i + 1
 		starts = append(starts, int32(at))
@@ -80,18 +124,11 @@ func (l *Lines) Text(line int) string {
 // Position returns the line and column of an offset, both from 1.
 func (l *Lines) Position(offset int, unit Unit) (line, column int) {
 	line = l.Line(offset)
-	before := l.source[l.starts[line-1]:min(offset, len(l.source))]
-	switch unit {
-	case Bytes:
-		column = len(before)
-	case Characters:
-		column = utf8.RuneCountInString(before)
-	case UTF16:
-		for _, r := range before {
-			column += utf16.RuneLen(r)
-		}
+	start, offset := int(l.starts[line-1]), min(offset, len(l.source))
+	if offset-start > markEvery {
+		return line, l.distance(offset, unit) - l.distance(start, unit) + 1
 	}
-	return line, column + 1
+	return line, l.advance(mark{Bytes: start}, offset)[unit] - mark{Bytes: start}[unit] + 1
 }
 
 // Offset returns the offset of a line and column, both from 1, and whether the
@@ -101,17 +138,17 @@ func (l *Lines) Offset(line, column int, unit Unit) (int, bool) {
 		return 0, false
 	}
 	s := l.Span(line)
-	at, left := s.Start, column-1
-	if unit == Bytes {
-		return min(at+left, s.End), left <= s.End-at
+	left := column - 1
+	if unit == Bytes || left > s.End-s.Start {
+		return s.Start + min(left, s.End-s.Start), left <= s.End-s.Start
 	}
-	for left > 0 && at < s.End {
-		r, size := utf8.DecodeRuneInString(l.source[at:s.End])
-		at += size
-		left--
-		if unit == UTF16 && r > 0xFFFF {
-			left--
-		}
+	at, goal := mark{Bytes: s.Start}, left
+	if left > 2*markEvery {
+		goal += l.distance(s.Start, unit)
+		at = l.markBefore(goal, unit)
 	}
-	return at, left == 0
+	for at[unit] < goal && at[Bytes] < s.End {
+		at.pass(l.source[at[Bytes]:s.End])
+	}
+	return min(at[Bytes], s.End), at[unit] == goal && at[Bytes] <= s.End
 }

@@ -73,6 +73,7 @@ func (l *local) open(ctx context.Context, settings []string, progress func(tool.
 		})
 	}
 	if cause == nil {
+		sweepBeside(s)
 		if cause = l.openIn(s, false, progress); !isUnwritable(cause) {
 			return cause
 		}

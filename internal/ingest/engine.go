@@ -115,7 +115,7 @@ func New(c Config) (*Engine, error) {
 	serverTimeout := time.Duration(c.Settings.ServerTimeout) * time.Second
 	for _, l := range all.Configured(c.Settings) {
 		e.languages = append(e.languages, &language{
-			Language: l, turn: make(chan struct{}, 1), bulk: make(chan struct{}, 1), servers: resolve.NewServers(e.ctx, serverTimeout),
+			Language: l, turn: make(chan struct{}, 1), bulk: make(chan struct{}, 1), servers: resolve.NewServers(e.ctx, c.Tools, serverTimeout),
 			mustSurvey: true, foreigners: resolve.NewForeigners(), watched: readWatches(snapshot, l.Name()),
 		})
 	}

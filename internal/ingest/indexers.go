@@ -90,14 +90,11 @@ func (e *Engine) runIndexer(ctx context.Context, fl *flight, j *job, indexer lan
 }
 
 func (e *Engine) indexOf(ctx context.Context, j *job, indexer lang.Indexer) (*scipimport.Index, error) {
-	if err := os.MkdirAll(e.Scratch, 0o700); err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp(e.Scratch, "scip-")
+	dir, err := e.Tools.MkdirTemp("scip-")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }() // what is left goes with the index
+	defer func() { _ = os.RemoveAll(dir) }() // what is left goes when the workspace closes
 	output := filepath.Join(dir, "index.scip")
 	if err := indexer.Run(ctx, output); err != nil {
 		return nil, err

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -19,6 +18,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/ingest"
 	"github.com/sextant-nav/sextant/internal/tool"
+	"github.com/sextant-nav/sextant/internal/toolchain"
 	"github.com/sextant-nav/sextant/internal/workspace"
 )
 
@@ -63,11 +63,11 @@ func (o *Outcome) String() string {
 
 // Run indexes the checkout. A project that fails is an outcome, not an error.
 func (b Build) Run(ctx context.Context) (_ *Built, err error) {
-	dir, err := os.MkdirTemp("", "scip-index-")
+	dir, remove, err := toolchain.GuardedTempDir("scip-index-")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	defer func() { err = errors.Join(err, remove()) }()
 	w, err := workspace.Open(workspace.Options{Root: b.Root, Dir: filepath.Join(dir, "index"), Notify: b.Notify})
 	if err != nil {
 		return nil, err

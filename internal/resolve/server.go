@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/toolchain"
 	"github.com/sextant-nav/sextant/lspclient"
 )
 
@@ -27,6 +29,8 @@ type server struct {
 
 	spec   *lang.Server
 	client *lspclient.Client
+	// temporary is its own TMPDIR, so that restarts leave nothing to pile up.
+	temporary string
 
 	// These are guarded by the mutex of Servers.
 	events   []lspclient.FileEvent
@@ -44,8 +48,13 @@ type server struct {
 	replies map[string]*reply
 }
 
-func newServer(spec *lang.Server) *server {
-	return &server{spec: spec, used: time.Now(), pinned: map[string]bool{}, replies: map[string]*reply{}}
+func newServer(spec *lang.Server, tools *toolchain.Manager) *server {
+	s := &server{spec: spec, used: time.Now(), pinned: map[string]bool{}, replies: map[string]*reply{}}
+	// Without a folder of its own, it shares that of all the tools.
+	if dir, err := tools.MkdirTemp("server-"); err == nil {
+		s.temporary, spec.Config.Cmd.Env = dir, append(spec.Config.Cmd.Environ(), "TMPDIR="+dir)
+	}
+	return s
 }
 
 func (s *server) end() {
@@ -55,6 +64,7 @@ func (s *server) end() {
 	if s.spec.Closed != nil {
 		s.spec.Closed()
 	}
+	_ = os.RemoveAll(s.temporary) // what is left goes when the workspace closes
 }
 
 // catchUp tells the server of changes, and reports false if it must be restarted instead.

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/sextant-nav/sextant/internal/toolchain"
 	"github.com/sextant-nav/sextant/lspclient"
 )
 
@@ -27,6 +28,7 @@ const (
 type Servers struct {
 	// ctx bounds the life of the servers.
 	ctx     context.Context
+	tools   *toolchain.Manager
 	timeout time.Duration
 
 	mu       sync.Mutex
@@ -44,8 +46,8 @@ type failure struct {
 
 // NewServers returns a set of servers that end with ctx. A timeout other than
 // zero replaces each one's [lspclient.Config.Timeout].
-func NewServers(ctx context.Context, timeout time.Duration) *Servers {
-	return &Servers{ctx: ctx, timeout: timeout, running: map[string]*server{}, failures: map[string]*failure{}}
+func NewServers(ctx context.Context, tools *toolchain.Manager, timeout time.Duration) *Servers {
+	return &Servers{ctx: ctx, tools: tools, timeout: timeout, running: map[string]*server{}, failures: map[string]*failure{}}
 }
 
 func (p *Servers) all() []*server {
@@ -151,7 +153,7 @@ func (p *Servers) start(view View, workspace string) (*server, error) {
 	}
 	spec.Config.Timeout = cmp.Or(p.timeout, spec.Config.Timeout)
 	// The server is listed before it starts reading the disk, so that it misses no change.
-	s := newServer(spec)
+	s := newServer(spec, p.tools)
 	p.mu.Lock()
 	p.starting = s
 	p.starts++

@@ -64,7 +64,7 @@ var setupOp = &Op{
 	Run: func(ctx context.Context, c *Call) (Result, error) {
 		t := c.Engine.Tools
 		// The user asks, so an install that just failed is tried again.
-		again := &toolchain.Manager{Dir: t.Dir, NoInstall: t.NoInstall, Env: t.Env, Programs: t.Programs, Notify: t.Notify, Retry: true}
+		again := &toolchain.Manager{Dir: t.Dir, NoInstall: t.NoInstall, Env: t.Env, Temp: t.Temp, Programs: t.Programs, Notify: t.Notify, Retry: true}
 		d, err := diagnose(ctx, c, again.Ensure)
 		if err == nil && slices.ContainsFunc(d.Tools, func(t ToolState) bool { return t.Problem != "" }) {
 			return nil, fmt.Errorf("not everything could be installed:\n%s", strings.TrimSpace(d.Text()))

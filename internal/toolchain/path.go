@@ -171,6 +171,9 @@ func (m *Manager) environ() []string {
 	env = slices.DeleteFunc(env, func(entry string) bool {
 		return strings.HasPrefix(entry, "PATH=") || strings.HasPrefix(entry, "HOME=")
 	})
+	if m.Temp != "" {
+		env = append(env, "TMPDIR="+m.Temp)
+	}
 	return append(env, "HOME="+m.home(), "PATH="+strings.Join(m.searchPath(), string(filepath.ListSeparator)))
 }
 

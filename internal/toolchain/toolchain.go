@@ -72,6 +72,8 @@ type Manager struct {
 	Retry bool
 	// Env is the environment of children. Nil means that of this process.
 	Env []string
+	// Temp, if set, is the children's TMPDIR. Whoever sets it clears it.
+	Temp string
 	// Programs holds the user's own overrides, by Tool.Name.
 	Programs map[string]string
 	// Notify, if set, is given one line when an install begins.

@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -67,9 +66,8 @@ func Open(o Options) (*Workspace, error) {
 	collectEarly()
 	w := &Workspace{options: o, settings: settings}
 	w.tools = &toolchain.Manager{Dir: filepath.Join(home, "tools"), Env: o.Env, Programs: settings.Programs, Notify: w.listeners.notice}
-	if err := w.keepTemporariesOut(); err != nil {
-		return nil, err
-	}
+	// Servers leave files in their TMPDIR, and in one inside the tree those would count as edits.
+	w.tools.Temp = o.Dir + ".tmp"
 	noInstall := w.tools.Getenv("SEXTANT_NO_INSTALL")
 	w.tools.NoInstall = noInstall != "" && noInstall != "0" && noInstall != "false"
 
@@ -91,21 +89,6 @@ func Open(o Options) (*Workspace, error) {
 	return w, nil
 }
 
-// keepTemporariesOut gives servers another TMPDIR if theirs is in the tree. Their files there, such as
-// gopls's copies of go.mod, would count as edits and void each answer.
-func (w *Workspace) keepTemporariesOut() error {
-	o, temporary := w.options, w.tools.Getenv("TMPDIR")
-	if rel, err := filepath.Rel(config.Canonical(o.Root), config.Canonical(temporary)); temporary == "" || err != nil || !filepath.IsLocal(rel) {
-		return nil
-	}
-	if o.Env == nil {
-		o.Env = os.Environ()
-	}
-	temporary = filepath.Join(o.Dir+".scratch", "tmp")
-	w.tools.Env = append(slices.Clip(o.Env), "TMPDIR="+temporary)
-	return os.MkdirAll(temporary, 0o700)
-}
-
 // collectEarly trades a few percent of indexing time for a quarter of its memory, unless the user has chosen.
 var collectEarly = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" {
@@ -118,6 +101,11 @@ func (w *Workspace) start() error {
 	store, err := index.Open(o.Dir, index.Options{})
 	if err != nil {
 		return err
+	}
+	// The store's lock shows that nobody else uses the folder: what is in it, a crash left.
+	_ = os.RemoveAll(w.tools.Temp) // a dying server may still write there
+	if err := os.MkdirAll(w.tools.Temp, 0o700); err != nil {
+		return errors.Join(err, store.Close())
 	}
 	tree, err := worktree.Open(o.Root, worktree.Options{Exclude: w.settings.Exclude, StateDir: filepath.Dir(o.Dir), Watch: o.Watch})
 	if err != nil {
@@ -154,6 +142,7 @@ func (w *Workspace) stop() error {
 	w.engine = nil
 	e.Close()
 	e.Tree.Close()
+	_ = os.RemoveAll(w.tools.Temp) // the next start tries again
 	return e.Store.Close()
 }
 

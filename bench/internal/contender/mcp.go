@@ -30,7 +30,7 @@ func Connect(ctx context.Context, server *exec.Cmd) (*Session, error) {
 	return &Session{c}, nil
 }
 
-// Call returns a tool's text. A failure that the tool reports is an error.
+// Call returns a tool's text. A failure that the tool reports is an [ErrRefused].
 func (s *Session) Call(ctx context.Context, tool string, arguments map[string]any) (string, error) {
 	result, err := s.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
 	if err != nil {
@@ -41,7 +41,7 @@ func (s *Session) Call(ctx context.Context, tool string, arguments map[string]an
 		text += mcp.GetTextFromContent(content)
 	}
 	if result.IsError {
-		return "", fmt.Errorf("%s %v: %s", tool, arguments, text)
+		return "", fmt.Errorf("%s %v: %w: %s", tool, arguments, ErrRefused, text)
 	}
 	return text, nil
 }

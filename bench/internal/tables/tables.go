@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sextant-nav/sextant/bench/internal/contender"
 	"github.com/sextant-nav/sextant/bench/internal/repo"
@@ -37,6 +38,7 @@ var All = []Table{
 	{"routes", "Routes against a list of them", false, routesTable},
 	{"profile", "Python's calls against a profiler", false, profileTable},
 	{"organisation", "Fifty repositories on a team server", false, organisationTable},
+	{"endurance", "A long run of edits, branch switches and questions", false, enduranceTable},
 }
 
 // Options are the choices of the command line.
@@ -80,6 +82,9 @@ type Options struct {
 	Resolved bool
 	// EmbedderURL and EmbedderModel name an embedder to measure search with too.
 	EmbedderURL, EmbedderModel string
+	// Duration is how long the endurance table runs, and Load the share of a core that it paces the daemon to.
+	Duration time.Duration
+	Load     float64
 	// Progress receives a line for each step.
 	Progress io.Writer
 }

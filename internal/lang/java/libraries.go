@@ -90,14 +90,10 @@ func write(file, text string) error {
 
 // temporary returns a new folder beside the index, and how to remove it.
 func (l *layout) temporary() (dir string, remove func(), err error) {
-	parent := filepath.Join(l.host.Scratch, languageName)
-	if err = os.MkdirAll(parent, 0o700); err == nil {
-		dir, err = os.MkdirTemp(parent, "run-")
-	}
-	if err != nil {
+	if dir, err = l.host.Tools.MkdirTemp("java-"); err != nil {
 		return "", nil, fmt.Errorf("%w; check that SEXTANT_HOME can be written to", err)
 	}
-	return dir, func() { _ = os.RemoveAll(dir) }, nil // at worst it goes with the index
+	return dir, func() { _ = os.RemoveAll(dir) }, nil // at worst it goes when the workspace closes
 }
 
 // runMaven runs a goal of the dependency plugin on a pom.

@@ -76,11 +76,7 @@ func (l *layout) configuration(tree string, env project.Environment) object {
 
 // scratchFolder makes a folder for one run of a program.
 func (l *layout) scratchFolder() (string, error) {
-	parent := filepath.Join(l.host.Scratch, extract.Language)
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", err
-	}
-	folder, err := os.MkdirTemp(parent, "run-")
+	folder, err := l.host.Tools.MkdirTemp("python-")
 	if err != nil {
 		return "", err
 	}
@@ -129,6 +125,6 @@ func (l *layout) Server(ctx context.Context, workspace string) (*lang.Server, er
 			Settings: object{"python": object{"analysis": object{"logLevel": "Error"}}},
 		},
 		LanguageID: func(string) string { return extract.Language },
-		Closed:     func() { _ = os.RemoveAll(home) }, // at worst it goes with the index
+		Closed:     func() { _ = os.RemoveAll(home) }, // at worst it goes when the workspace closes
 	}, nil
 }

@@ -45,7 +45,7 @@ func (l *layout) index(ctx context.Context, w workspace, output string) error {
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp(filepath.Join(l.host.Scratch, "rust"), "scip-")
+	dir, err := l.host.Tools.MkdirTemp("rust-")
 	if err != nil {
 		return err
 	}

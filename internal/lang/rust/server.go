@@ -56,7 +56,7 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 	}
 	// The server runs rustc in its root. Outside the repository, no file there
 	// can have it run another program or toolchain.
-	home, err := os.MkdirTemp(filepath.Join(l.host.Scratch, "rust"), "server-")
+	home, err := l.host.Tools.MkdirTemp("rust-")
 	// Given in the settings, the crates would be copied for every message, which
 	// takes longer than to answer it.
 	description := filepath.Join(home, projectFile)
@@ -86,7 +86,7 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 		},
 		LanguageID: func(string) string { return "rust" },
 		Opened:     (&preparer{l, crates, map[int]bool{}}).prepare,
-		Closed:     func() { _ = os.RemoveAll(home) }, // at worst it goes with the index
+		Closed:     func() { _ = os.RemoveAll(home) }, // at worst it goes when the workspace closes
 	}, nil
 }
 

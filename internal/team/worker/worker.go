@@ -23,6 +23,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/publish"
 	"github.com/sextant-nav/sextant/internal/team/records"
 	"github.com/sextant-nav/sextant/internal/team/remote"
+	"github.com/sextant-nav/sextant/internal/toolchain"
 	"github.com/sextant-nav/sextant/internal/worktree"
 )
 
@@ -106,11 +107,11 @@ func (w Worker) claim(ctx context.Context) (*records.Claim, error) {
 func (w Worker) resolve(ctx context.Context, client *publish.Client, claim records.Claim, log *slog.Logger) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
-	dir, err := os.MkdirTemp("", "sextant-worker-")
+	dir, remove, err := toolchain.GuardedTempDir("sextant-worker-")
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	defer func() { err = errors.Join(err, remove()) }()
 	root := filepath.Join(config.Canonical(dir), "source", path.Base(claim.Repository))
 	if err := w.checkOut(ctx, claim, root); err != nil {
 		return err

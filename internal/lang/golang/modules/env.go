@@ -182,7 +182,7 @@ func (r *Root) workFile() (string, error) {
 // writeScratch puts files in a folder named for their content, and returns the
 // path of one of them.
 func (r *Root) writeScratch(main string, files map[string]string) (string, error) {
-	dir := filepath.Join(r.host.Scratch, "go", fact.Hash(r.Inputs, files[main]))
+	dir := filepath.Join(r.host.Tools.Temp, "go", fact.Hash(r.Inputs, files[main]))
 	err := os.MkdirAll(dir, 0o700)
 	for name, text := range files {
 		if err == nil && !exists(filepath.Join(dir, name)) {
