@@ -49,13 +49,16 @@ func command() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:          "bench [flags] DIR...",
 		Short:        "Measure Sextant on repositories, against their compilers and against codegraph",
-		Args:         cobra.MinimumNArgs(1),
+		Args:         cobra.ArbitraryArgs,
 		SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			for _, name := range chosen {
 				if !slices.Contains(all, name) {
 					return fmt.Errorf("there is no table %q: choose among %s", name, strings.Join(all, ", "))
 				}
+			}
+			if len(dirs) == 0 && !slices.Equal(chosen, []string{"growth"}) {
+				return errors.New("give the folder of a repository; only the growth table needs none")
 			}
 			if profiles := slices.Contains(chosen, "profile"); profiles != (o.Tests != "") || profiles && len(chosen) > 1 {
 				return errors.New("give --tests and --tables=profile together, and no other table")
@@ -97,6 +100,7 @@ func command() *cobra.Command {
 	flags.StringVar(&o.EmbedderModel, "embedder-model", "", "search: the endpoint's model")
 	flags.DurationVar(&o.Duration, "duration", 30*time.Minute, "endurance: how long to run")
 	flags.Float64Var(&o.Load, "load", 0.3, "endurance: the share of one core that the daemon and its servers are paced to")
+	flags.StringVar(&o.Shapes, "shapes", "", "growth: a regular expression for the rows, such as ^line/ or /go$")
 	return cmd
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,13 +50,7 @@ func generateTree(dir string, files int) (truth.Function, error) {
 		}
 		sources[fmt.Sprintf("area%d/part%d/step%d.go", pkg/20, pkg, n)] = fmt.Sprintf("package part%d\n\n%s\n", pkg, body)
 	}
-	for name, text := range sources {
-		file := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644)); err != nil {
-			return truth.Function{}, err
-		}
-	}
-	return truth.Function{Place: truth.Place{Path: "root/root.go", Line: 3}, Column: 6, Name: "Origin"}, nil
+	return truth.Function{Place: truth.Place{Path: "root/root.go", Line: 3}, Column: 6, Name: "Origin"}, writeFiles(dir, sources)
 }
 
 // largeTree compares the cost of a line in a large tree with that in the first Go repository given.

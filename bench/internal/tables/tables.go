@@ -39,6 +39,7 @@ var All = []Table{
 	{"profile", "Python's calls against a profiler", false, profileTable},
 	{"organisation", "Fifty repositories on a team server", false, organisationTable},
 	{"endurance", "A long run of edits, branch switches and questions", false, enduranceTable},
+	{"growth", "Cost at ten times the size", false, growthTable},
 }
 
 // Options are the choices of the command line.
@@ -85,6 +86,8 @@ type Options struct {
 	// Duration is how long the endurance table runs, and Load the share of a core that it paces the daemon to.
 	Duration time.Duration
 	Load     float64
+	// Shapes is a regular expression that picks the rows of the growth table.
+	Shapes string
 	// Progress receives a line for each step.
 	Progress io.Writer
 }
