@@ -5,6 +5,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/daemon"
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 func (a *app) stopCommand() *cobra.Command {
@@ -65,5 +66,5 @@ func (a *app) inRoot(run func(command *cobra.Command, root string) error) func(*
 // isIndexed reports whether a daemon has ever been started for root.
 func isIndexed(root string) bool {
 	state, err := config.StateDir(root)
-	return err == nil && exists(state)
+	return err == nil && pathname.Exists(state)
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -56,7 +57,7 @@ func (f *fileArguments) path(name string) (string, error) {
 	}
 	// Like git, read a relative path from -C. But a shell completes from the working folder, so take
 	// what exists only there too.
-	if fromDir := filepath.Join(f.dir, name); exists(fromDir) || !exists(name) {
+	if fromDir := filepath.Join(f.dir, name); pathname.Exists(fromDir) || !pathname.Exists(name) {
 		name = fromDir
 	}
 	return filepath.Abs(name)
@@ -76,9 +77,4 @@ func (f *fileArguments) remove() {
 	for _, name := range f.copies {
 		_ = os.Remove(name) // a leftover in the temporary folder does no harm
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/testkit"
 )
 
@@ -32,7 +33,7 @@ func TestInstalledCopy(t *testing.T) {
 // installFromGit installs the last commit from a clone, which it then deletes.
 func installFromGit(t *testing.T) (program string) {
 	module := filepath.Dir(testkit.Testdata())
-	if !exists(filepath.Join(module, ".git")) {
+	if !pathname.Exists(filepath.Join(module, ".git")) {
 		t.Skip("the source is not in a git repository")
 	}
 	clone, bin := t.TempDir(), t.TempDir()

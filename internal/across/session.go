@@ -16,6 +16,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/architecture"
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -69,7 +70,7 @@ func newSession(g Group, request tool.Request, j *tool.Joined) (*session, error)
 
 // inFull spells out the repository's name at the start of a path, where that is only its end.
 func (s *session) inFull(in string) string {
-	if slices.ContainsFunc(s.members, func(m *member) bool { return isUnder(m.Name, in) || isUnder(in, m.Name) }) {
+	if slices.ContainsFunc(s.members, func(m *member) bool { return pathname.Within(m.Name, in) || pathname.Within(in, m.Name) }) {
 		return in
 	}
 	for end := len(in); end > 0; end = strings.LastIndexByte(in[:end], '/') {
@@ -84,9 +85,9 @@ func (s *session) inFull(in string) string {
 func (s *session) limitTo(in string) error {
 	var holder *member
 	for _, m := range s.members {
-		if in == "." || isUnder(m.Name, in) {
+		if in == "." || pathname.Within(m.Name, in) {
 			m.in = "."
-		} else if isUnder(in, m.Name) {
+		} else if pathname.Within(in, m.Name) {
 			holder = m // a later one has a longer name
 		}
 	}
@@ -98,10 +99,6 @@ func (s *session) limitTo(in string) error {
 		return tool.Usagef("--in %s names no repository; give a name such as %s, or a path after one", in, s.members[0].Name)
 	}
 	return nil
-}
-
-func isUnder(path, folder string) bool {
-	return folder == "." || path == folder || folder != "" && strings.HasPrefix(path, folder+"/")
 }
 
 // selected returns the members that the answer is limited to.
@@ -132,7 +129,7 @@ func (s *session) called(name string) *member {
 // dependency's symbol, which has no repository, is only where there is no limit.
 func (s *session) within(repo, file string) bool {
 	if m := s.named(repo); m != nil {
-		return m.in != "" && isUnder(file, m.in)
+		return m.in != "" && pathname.Within(file, m.in)
 	}
 	return s.Args.String("in") == ""
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/config"
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -27,7 +28,7 @@ func Workspace(root string, ask func(ctx context.Context, root string, request t
 	}
 	// The folder that holds the repositories is none itself, and would give all that they hold again.
 	if _, err := os.Lstat(filepath.Join(roots[0], ".git")); err != nil &&
-		slices.ContainsFunc(roots[1:], func(other string) bool { return isUnder(other, roots[0]) }) {
+		slices.ContainsFunc(roots[1:], func(other string) bool { return pathname.Within(other, roots[0]) }) {
 		roots = roots[1:]
 	}
 	g := Group{Parallel: mostIndexing}

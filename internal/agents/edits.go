@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/config"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/userfile"
 	"github.com/sextant-nav/sextant/internal/worktree"
 )
@@ -61,7 +62,7 @@ func (p *planner) edits(a *Agent) []edit {
 
 func (p *planner) markdownEdit(path, header, body string) edit {
 	section := userfile.Section{Begin: "<!-- sextant:begin -->", End: "<!-- sextant:end -->", Header: header}
-	body = strings.ReplaceAll(strings.TrimSpace(body), "{sextant}", joinWords(p.launcher))
+	body = strings.ReplaceAll(strings.TrimSpace(body), "{sextant}", phrase.Shell(p.launcher...))
 	return edit{path: path, remove: section.Remove, add: func(text string) (string, error) { return section.Set(text, body) }}
 }
 
@@ -76,7 +77,7 @@ type command struct {
 }
 
 func (p *planner) command(hook string, timeout int) command {
-	return command{"command", joinWords(p.launcher) + " hook " + hook + quietly, timeout}
+	return command{"command", phrase.Shell(p.launcher...) + " hook " + hook + quietly, timeout}
 }
 
 func (c command) runs(hook string) bool { return strings.HasSuffix(c.Command, " hook "+hook+quietly) }
@@ -171,7 +172,7 @@ func (p *planner) gitHookEdit(ctx context.Context) (edit, error) {
 	if prefix != "" { // git runs hooks at the top
 		words = append(slices.Clone(words), "-C", prefix)
 	}
-	body := fmt.Sprintf("if command -v %s >/dev/null; then %s hook commit || true; fi", joinWords(words[:1]), joinWords(words))
+	body := fmt.Sprintf("if command -v %s >/dev/null; then %s hook commit || true; fi", phrase.Shell(words[:1]...), phrase.Shell(words...))
 	section := userfile.Section{Begin: "# sextant:begin", End: "# sextant:end", Header: "#!/bin/sh", AfterFirstLine: true}
 	return edit{path: script, mode: 0o755, remove: section.Remove, add: func(text string) (string, error) {
 		first, _, _ := strings.Cut(text, "\n")

@@ -2,13 +2,12 @@ package agents
 
 import (
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 // SplitCommand splits a command line into words at spaces outside quotes. Nothing is expanded, since
@@ -42,19 +41,6 @@ func SplitCommand(line string) ([]string, error) {
 	return words, nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// joinWords writes words as a shell reads them.
-func joinWords(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
-
 // absoluteLauncher is for files in the home folder. It never comes from the project's files, which
 // must not decide what runs outside the project.
 func (p *planner) absoluteLauncher() []string {
@@ -68,16 +54,10 @@ func (p *planner) absoluteLauncher() []string {
 		return append([]string{program}, p.Command[1:]...)
 	}
 	// A link on PATH outlasts an upgrade, where the file behind it may not.
-	if found, err := exec.LookPath(serverName); err == nil && filepath.IsAbs(found) && sameFile(found, p.Self) {
+	if found, err := exec.LookPath(serverName); err == nil && filepath.IsAbs(found) && pathname.SameFile(found, p.Self) {
 		return []string{found}
 	}
 	return []string{p.Self}
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // launcherNote says what will keep agents from starting the launcher, here or for a teammate.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 func TestCommandMeansTheSameWithAndWithoutAShell(t *testing.T) {
@@ -16,9 +18,9 @@ func TestCommandMeansTheSameWithAndWithoutAShell(t *testing.T) {
 		if err != nil || !slices.Equal(words, want) {
 			t.Errorf("%s gives %q, %v", line, words, err)
 		}
-		out, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+joinWords(want)).Output()
+		out, err := exec.CommandContext(t.Context(), "sh", "-c", `printf '%s\n' `+phrase.Shell(want...)).Output()
 		if err != nil || string(out) != strings.Join(want, "\n")+"\n" {
-			t.Errorf("a shell reads %s as %q, %v", joinWords(want), out, err)
+			t.Errorf("a shell reads %s as %q, %v", phrase.Shell(want...), out, err)
 		}
 	}
 	for _, line := range []string{"", `""`, `"open`, "a\nb"} {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/config"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/userfile"
 )
 
@@ -79,7 +81,7 @@ func (p *planner) chooseLauncher() []string {
 	}
 	for _, a := range All {
 		if launcher := p.wiredLauncher(a); launcher != nil {
-			if command := joinWords(launcher); command != serverName && !p.Remove {
+			if command := phrase.Shell(launcher...); command != serverName && !p.Remove {
 				p.Notes = append(p.Notes, fmt.Sprintf("kept the command that %s is wired with, %s; --command changes it", a.Name, command))
 			}
 			return launcher
@@ -91,7 +93,7 @@ func (p *planner) chooseLauncher() []string {
 // isStillRead reports whether an agent that stays wired has the same rules file.
 func (p *planner) isStillRead(rules rulesFile) bool {
 	return slices.ContainsFunc(All, func(a *Agent) bool {
-		shares := a.rules.path == rules.path || a.rules.path != "" && sameFile(p.locate(a.rules.path), p.locate(rules.path))
+		shares := a.rules.path == rules.path || a.rules.path != "" && pathname.SameFile(p.locate(a.rules.path), p.locate(rules.path))
 		return shares && p.wiredLauncher(a) != nil
 	})
 }
@@ -192,7 +194,7 @@ func (p *planner) finish() {
 	if note := p.launcherNote(); note != "" && slices.ContainsFunc(p.Changes, inProject) {
 		p.Notes = append(p.Notes, note)
 	}
-	fill := strings.NewReplacer("{program}", joinWords(p.launcher[:1]), "{args}", strings.Join(slices.Concat(p.launcher[1:], usualArgs), ","))
+	fill := strings.NewReplacer("{program}", phrase.Shell(p.launcher[:1]...), "{args}", strings.Join(slices.Concat(p.launcher[1:], usualArgs), ","))
 	for _, a := range p.Agents {
 		if a.next != "" && (len(p.Changes) > 0 || a.servers == nil) {
 			p.Notes = append(p.Notes, fill.Replace(a.next))

@@ -3,6 +3,8 @@ package architecture
 import (
 	"path"
 	"strings"
+
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 // Itself is the grouping in which each module stands alone.
@@ -45,7 +47,4 @@ func countGroups(modules []string, group func(string) string) int {
 }
 
 // governs reports whether a file is in a manifest's folder, or below it.
-func governs(manifest, file string) bool {
-	dir := path.Dir(manifest)
-	return dir == "." || strings.HasPrefix(file, dir+"/")
-}
+func governs(manifest, file string) bool { return pathname.Within(file, path.Dir(manifest)) }

@@ -9,6 +9,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/all"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // without returns the parts of a span that are in none of the holes.
@@ -62,7 +63,7 @@ func code(f *fact.File, parts fact.Spans) string {
 			if apart && strings.IndexByte(")]}", f.Source[at]) >= 0 {
 				out = bytes.TrimSuffix(out, []byte(",")) // it ends a list that is laid out on several lines
 			}
-			if apart && len(out) > 0 && isWordByte(out[len(out)-1]) && isWordByte(f.Source[at]) {
+			if apart && len(out) > 0 && lexical.IsScriptWordByte(out[len(out)-1]) && lexical.IsScriptWordByte(f.Source[at]) {
 				out = append(out, ' ')
 			}
 			out, at, apart = append(out, f.Source[at:end]...), end, false
@@ -88,16 +89,12 @@ func from(spans fact.Spans, offset int) fact.Spans {
 	return spans[sort.Search(len(spans), func(i int) bool { return spans[i].End > offset }):]
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
 // replaceWords replaces some words wherever they stand whole.
 func replaceWords(text string, with map[string]string) string {
 	var b strings.Builder
 	for at := 0; at < len(text); {
 		end := at + 1
-		for isWordByte(text[at]) && end < len(text) && isWordByte(text[end]) {
+		for lexical.IsScriptWordByte(text[at]) && end < len(text) && lexical.IsScriptWordByte(text[end]) {
 			end++
 		}
 		if word, found := with[text[at:end]]; found {

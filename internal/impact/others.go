@@ -10,6 +10,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/architecture"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/worktree"
 )
@@ -124,7 +125,7 @@ func dependencyChanges(g *query.Graph, repo lang.Repository, l lang.Language, e 
 func filesUnder(g *query.Graph, dir, language string) []lang.Symbol {
 	var files []lang.Symbol
 	for _, e := range g.Entries() {
-		if e.Language == language && (dir == "." || strings.HasPrefix(e.Path, dir+"/")) {
+		if e.Language == language && pathname.Within(e.Path, dir) {
 			if f := g.File(e.Path); f != nil {
 				files = append(files, lang.DeclOf(f, fact.TopLevel))
 			}

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/all"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -105,13 +104,7 @@ func (s *Selection) explainGaps(r *reach, gaps []fact.Gap, distances map[*node]i
 }
 
 // some names the first of several things.
-func some(names []string) string {
-	const most = 3
-	if names = except(names, nil); len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func some(names []string) string { return phrase.FirstOf(except(names, nil), 3) }
 
 // Reaches reports whether any test reaches one of the symbols asked about.
 func (s *Selection) Reaches(sym lang.Symbol) bool { return s.reached[keyOf(sym)] }
@@ -135,22 +128,8 @@ func (s *Selection) Commands(grain lang.Grain) []string {
 
 // shellLine leaves the shell in the folder that it was in.
 func shellLine(c lang.Command) string {
-	words := make([]string, len(c.Args))
-	for i, arg := range c.Args {
-		words[i] = quote(arg)
-	}
 	if c.Dir == "." || c.Dir == "" {
-		return strings.Join(words, " ")
+		return phrase.Shell(c.Args...)
 	}
-	return fmt.Sprintf("(cd %s && %s)", quote("./"+c.Dir), strings.Join(words, " "))
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:@+,-][\w./:@+,=-]*$`)
-
-// quote makes a text one word to a POSIX shell.
-func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return fmt.Sprintf("(cd %s && %s)", phrase.Shell("./"+c.Dir), phrase.Shell(c.Args...))
 }

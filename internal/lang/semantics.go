@@ -2,18 +2,6 @@ package lang
 
 import "github.com/sextant-nav/sextant/index/fact"
 
-// Symbol is a declaration with its file. File is nil for a dependency's symbol.
-type Symbol struct {
-	*fact.Decl
-	File *fact.File
-}
-
-// Use is a site with its file.
-type Use struct {
-	*fact.Site
-	File *fact.File
-}
-
 // Declarations are the facts that syntax alone gives. Lists are ordered by path
 // and position, and hold the repository's declarations in every language.
 type Declarations interface {

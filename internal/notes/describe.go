@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/search"
 )
 
@@ -63,7 +64,7 @@ func isBoilerplate(comment string) bool {
 // facts sums up a subject in a sentence.
 func (s *Subject) facts(users int) string {
 	if !s.IsPackage() {
-		return fmt.Sprintf("It has %s and %s, and %s.", counted(len(s.parts), "method"), counted(len(s.fields), "other member"), usedIn(users))
+		return fmt.Sprintf("It has %s and %s, and %s.", phrase.Count(len(s.parts), "method"), phrase.Count(len(s.fields), "other member"), usedIn(users))
 	}
 	languages := map[string]bool{}
 	var lines, types, functions int
@@ -77,20 +78,13 @@ func (s *Subject) facts(users int) string {
 			functions++
 		}
 	}
-	return fmt.Sprintf("It has %s and %s in %s (%s; %s).", counted(types, "type"), counted(functions, "function"),
-		counted(len(s.files), "file"), strings.Join(slices.Sorted(maps.Keys(languages)), ", "), counted(lines, "line"))
+	return fmt.Sprintf("It has %s and %s in %s (%s; %s).", phrase.Count(types, "type"), phrase.Count(functions, "function"),
+		phrase.Count(len(s.files), "file"), strings.Join(slices.Sorted(maps.Keys(languages)), ", "), phrase.Count(lines, "line"))
 }
 
 func usedIn(files int) string {
 	if files == 0 {
 		return "no other source file names it"
 	}
-	return "is named in " + counted(files, "other source file")
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return "is named in " + phrase.Count(files, "other source file")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/expr"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/wire/effects"
 )
@@ -163,7 +164,7 @@ func digest(steps []Step) string {
 	}
 	var b strings.Builder
 	if len(calls) > 0 {
-		fmt.Fprintf(&b, "steps: %s\n", firstOf(calls, mostCalls))
+		fmt.Fprintf(&b, "steps: %s\n", phrase.FirstOf(calls, mostCalls))
 	}
 	// The most telling of each kind is kept first: one with a detail, and near.
 	slices.SortStableFunc(found, func(a, b lined) int {
@@ -183,10 +184,10 @@ func digest(steps []Step) string {
 		fmt.Fprintf(&b, "effect at %d: %s\n", e.line, e.text(longestDetail))
 	}
 	if len(found) > len(shown) {
-		fmt.Fprintf(&b, "… %s, listed with --behaviour\n", count(len(found)-len(shown), "more effect"))
+		fmt.Fprintf(&b, "… %s, listed with --behaviour\n", phrase.Count(len(found)-len(shown), "more effect"))
 	}
 	if errors = slices.Compact(errors); len(errors) > 0 {
-		fmt.Fprintf(&b, "errors: %s\n", firstOf(errors, mostErrors))
+		fmt.Fprintf(&b, "errors: %s\n", phrase.FirstOf(errors, mostErrors))
 	}
 	return b.String()
 }
@@ -216,7 +217,7 @@ func showBehaviour(c *Call, g *query.Graph, result *Shown, sym lang.Symbol) (Res
 	steps := stepsOf(sym.File, behaviour)
 	result.Envelope, result.HelpersCut = envelopeOf(g, len(steps)), behaviour.Cut
 	result.Path, result.Line, result.EndLine = result.Symbol.Path, result.Symbol.Line, result.Symbol.EndLine
-	head := fmt.Sprintf("behaviour of %s: %s, %s", label(sym), count(len(steps), "step"), result.verdict())
+	head := fmt.Sprintf("behaviour of %s: %s, %s", label(sym), phrase.Count(len(steps), "step"), result.verdict())
 	if behaviour.Cut {
 		head += "; helpers further away were not read for effects"
 	}
@@ -227,7 +228,7 @@ func showBehaviour(c *Call, g *query.Graph, result *Shown, sym lang.Symbol) (Res
 		for _, step := range steps[p.from:p.to] {
 			step.write(&b)
 		}
-		return b.String() + p.more(count(len(steps)-p.to, "more step"))
+		return b.String() + p.more(phrase.Count(len(steps)-p.to, "more step"))
 	})
 	result.setPage(p)
 	result.Behaviour = steps[p.from:p.to]

@@ -8,6 +8,8 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -23,7 +25,7 @@ var calleesOp = &Op{
 		list := &siteList{brief: c.Args.Bool("brief")}
 		callees := map[fact.ID]bool{}
 		for _, hit := range g.CalleesWithin(sym, depth) {
-			if hit.Kind != query.Name && isUnder(hit.Of.Path(), in) {
+			if hit.Kind != query.Name && pathname.Within(hit.Of.Path(), in) {
 				callees[hit.Of.ID] = true
 			} else if hit.Kind != query.Name {
 				continue
@@ -31,7 +33,7 @@ var calleesOp = &Op{
 			list.rows = append(list.rows, siteRow{Hit: hit, order: fmt.Sprintf("%02d", hit.Depth)})
 		}
 		list.sort()
-		headline := fmt.Sprintf("callees of %s%s: %s of %s", label(sym), within(in), count(len(list.rows), "site"), count(len(callees), "symbol"))
+		headline := fmt.Sprintf("callees of %s%s: %s of %s", label(sym), within(in), phrase.Count(len(list.rows), "site"), phrase.Count(len(callees), "symbol"))
 		if sym.File == nil {
 			headline += " (a dependency's code is not indexed)"
 			g.Doubt(fact.Gap{Reason: "it is a dependency's symbol, whose code is not indexed; ask in that repository"})

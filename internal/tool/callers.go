@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -82,7 +83,7 @@ func callerTotals(list *siteList, sym lang.Symbol) string {
 	})
 	parts := []string{"no calls"}
 	if len(calls) > 0 {
-		parts[0] = count(len(calls), "call") + " in " + count(owners(calls), "function")
+		parts[0] = phrase.Count(len(calls), "call") + " in " + phrase.Count(owners(calls), "function")
 	} else if sym.Kind.IsType() {
 		parts[0] += " (it is a type: see refs and impls)"
 	}
@@ -90,13 +91,13 @@ func callerTotals(list *siteList, sym lang.Symbol) string {
 		parts[0] += fmt.Sprintf(" (%d direct, %d through an interface)", kinds[query.Direct], n)
 	}
 	if n := kinds[query.Value]; n > 0 {
-		parts = append(parts, count(n, "use")+" as a value")
+		parts = append(parts, phrase.Count(n, "use")+" as a value")
 	}
 	if n := kinds[query.Name]; n > 0 {
 		parts = append(parts, fmt.Sprintf("%d by name only", n))
 	}
 	if deeper > 0 {
-		parts = append(parts, count(deeper, "site")+" further up")
+		parts = append(parts, phrase.Count(deeper, "site")+" further up")
 	}
 	return strings.Join(parts, ", ")
 }
@@ -110,7 +111,7 @@ var refsOp = &Op{
 		sure := list.where(func(row siteRow) bool { return row.Kind != query.Name })
 		totals := "no uses"
 		if len(sure) > 0 {
-			totals = count(len(sure), "use") + " in " + count(owners(sure), "declaration")
+			totals = phrase.Count(len(sure), "use") + " in " + phrase.Count(owners(sure), "declaration")
 		}
 		if n := len(list.rows) - len(sure); n > 0 {
 			totals += fmt.Sprintf(", %d by name only", n)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/architecture"
 	"github.com/sextant-nav/sextant/internal/mermaid"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 // Cycle is a set of modules that all import each other, directly or not.
@@ -34,7 +36,7 @@ type CycleImport struct {
 func cyclesUnder(im *architecture.Imports, in string) []Cycle {
 	cycles := []Cycle{}
 	for _, found := range im.Cycles() {
-		if !slices.ContainsFunc(found.Modules, func(module string) bool { return isUnder(module, in) }) {
+		if !slices.ContainsFunc(found.Modules, func(module string) bool { return pathname.Within(module, in) }) {
 			continue
 		}
 		cycle := Cycle{Modules: found.Modules, Weak: found.Weak, Loops: make([][]CycleImport, len(found.Loops))}
@@ -55,9 +57,9 @@ func cycleTotals(cycles []Cycle) string {
 	case len(cycles) == 0:
 		return "no cycles"
 	case weak > 0:
-		return fmt.Sprintf("%s (%d weak)", count(len(cycles), "cycle"), weak)
+		return fmt.Sprintf("%s (%d weak)", phrase.Count(len(cycles), "cycle"), weak)
 	}
-	return count(len(cycles), "cycle")
+	return phrase.Count(len(cycles), "cycle")
 }
 
 func answerCycles(c *Call, result *Deps, in string) Result {

@@ -12,6 +12,8 @@ import (
 	"github.com/sextant-nav/sextant/internal/architecture"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/mermaid"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -90,7 +92,7 @@ func (c *Call) imports(g *query.Graph) *architecture.Imports {
 // isDependency reports whether a name is of something imported or required, and no path.
 func isDependency(g *query.Graph, im *architecture.Imports, name string) bool {
 	for _, e := range g.Entries() {
-		if name == "" || isUnder(e.Path, name) {
+		if name == "" || pathname.Within(e.Path, name) {
 			return false
 		}
 	}
@@ -110,7 +112,7 @@ func newDeps(g *query.Graph) *Deps {
 func answerUsers(c *Call, g *query.Graph, im *architecture.Imports, name string) (Result, error) {
 	in, err := c.scope(g)
 	result := newDeps(g)
-	uses := func(i architecture.Import) bool { return isImportOf(i, name) && isUnder(i.File.Path, in) }
+	uses := func(i architecture.Import) bool { return isImportOf(i, name) && pathname.Within(i.File.Path, in) }
 	var files lang.Groups[string, string]
 	var arrows []mermaid.Edge
 	edges := im.Edges(architecture.Itself, uses)
@@ -127,7 +129,7 @@ func answerUsers(c *Call, g *query.Graph, im *architecture.Imports, name string)
 		}
 	}
 	result.Total = len(files.Keys)
-	out := &report{head: fmt.Sprintf("deps on %s%s: imported by %s, %s\n%s", name, within(in), count(result.Total, "file"), result.verdict(), result.gapLines())}
+	out := &report{head: fmt.Sprintf("deps on %s%s: imported by %s, %s\n%s", name, within(in), phrase.Count(result.Total, "file"), result.verdict(), result.gapLines())}
 	describeManifests(out, result.Dependencies)
 	out.add("imported by", grouped(files, ": ", ", "), wrapped("", ", ", files.Keys))
 	if result.text = out.fit(c.budget()); c.Args.Bool("mermaid") {
@@ -142,18 +144,18 @@ func answerDeps(c *Call, g *query.Graph, im *architecture.Imports, in string) Re
 	if c.Args.Bool("cycles") {
 		return answerCycles(c, result, in)
 	}
-	makes := func(i architecture.Import) bool { return isUnder(i.File.Path, in) }
-	enters := func(i architecture.Import) bool { return architecture.IsOwn(i) && isUnder(i.Name, in) }
+	makes := func(i architecture.Import) bool { return pathname.Within(i.File.Path, in) }
+	enters := func(i architecture.Import) bool { return architecture.IsOwn(i) && pathname.Within(i.Name, in) }
 	result.Modules = modulesOf(im, modulesUnder(im, in), makes)
 	for _, r := range im.Requirements {
 		users := slices.DeleteFunc(im.Users(r), func(i architecture.Import) bool { return !makes(i) })
-		if len(users) > 0 || isUnder(r.Manifest, in) {
+		if len(users) > 0 || pathname.Within(r.Manifest, in) {
 			result.Dependencies = append(result.Dependencies, Dependency{r, filesOf(users)})
 		}
 	}
 	result.Total = len(result.Modules)
 	out := &report{head: fmt.Sprintf("deps%s: %s, %d required by manifests, %s, %s\n%s", within(in),
-		count(result.Total, "module"), len(result.Dependencies), cycleTotals(result.Cycles), result.verdict(), result.gapLines())}
+		phrase.Count(result.Total, "module"), len(result.Dependencies), cycleTotals(result.Cycles), result.verdict(), result.gapLines())}
 
 	// Modules outside the path are named one by one, unless those inside are not.
 	inside := modulesUnder(im, in)
@@ -188,7 +190,7 @@ func answerDeps(c *Call, g *query.Graph, im *architecture.Imports, in string) Re
 }
 
 func modulesUnder(im *architecture.Imports, in string) []string {
-	modules := slices.DeleteFunc(slices.Sorted(maps.Keys(im.Modules)), func(module string) bool { return !isUnder(module, in) })
+	modules := slices.DeleteFunc(slices.Sorted(maps.Keys(im.Modules)), func(module string) bool { return !pathname.Within(module, in) })
 	if i := slices.IndexFunc(im.All, func(i architecture.Import) bool { return i.File.Path == in }); len(modules) == 0 && i >= 0 {
 		return []string{im.All[i].From} // one file of a module
 	}
@@ -239,11 +241,11 @@ func describeOrigins(out *report, edges []architecture.Edge) {
 		for _, name := range users.Keys {
 			all, own := users.Values[name], outsideTests.Values[name]
 			line := func(most int) string {
-				parts := []string{firstOf(own, most)}
+				parts := []string{phrase.FirstOf(own, most)}
 				if tests := len(all) - len(own); tests == 1 && len(own) == 0 {
 					parts = append(parts, all[0]+" (tests)")
 				} else if tests > 0 {
-					parts = append(parts, "the tests of "+count(tests, "module"))
+					parts = append(parts, "the tests of "+phrase.Count(tests, "module"))
 				}
 				return name + " ← " + strings.TrimPrefix(strings.Join(parts, "; "), "; ")
 			}
@@ -275,7 +277,7 @@ func describeManifests(out *report, dependencies []Dependency) {
 		if strings.HasSuffix(key, ", "+lang.DirectRequirement) || strings.HasSuffix(key, ", replaced") {
 			short = append(short, wrapped(key+": ", ", ", kinds.Values[key])...)
 		} else {
-			short = append(short, key+": "+firstOf(kinds.Values[key], 3))
+			short = append(short, key+": "+phrase.FirstOf(kinds.Values[key], 3))
 		}
 	}
 	out.add("required", grouped(kinds, ": ", ", "), short, tallies(kinds))

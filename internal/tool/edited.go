@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/impact"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/worktree"
 )
@@ -111,7 +112,7 @@ func remind(c *Call, g *query.Graph, changes []impact.Change, beforeEdit, commit
 			b.WriteString("More declarations changed: `sextant impact` lists them all.\n")
 			break
 		}
-		sites := count(len(list.rows), "site")
+		sites := phrase.Count(len(list.rows), "site")
 		switch change.Kind {
 		case impact.Signature:
 			fmt.Fprintf(&b, "The signature of %s is now `%s`. Not yet updated, %s:\n", label(change.New), shorten(change.New.Signature, 200), sites)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -67,7 +68,7 @@ func exporting(write func(*strings.Builder, *query.Graph, *fact.File)) func(cont
 			g.NeedAll()
 			var b strings.Builder
 			for f := range g.Files() {
-				if isUnder(f.Path, in) {
+				if pathname.Within(f.Path, in) {
 					write(&b, g, f)
 				}
 			}

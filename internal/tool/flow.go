@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/mermaid"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/wire"
 	"github.com/sextant-nav/sextant/internal/wire/effects"
@@ -114,7 +116,7 @@ func followFlow(c *Call, g *query.Graph, depth int) (Result, error) {
 	steps := result.Steps
 	p, err := paginate(c, len(steps), func(i int) mark { return mark{key: fmt.Sprintf("%06x", i)} }, func(p page) string {
 		result.Steps = steps[p.from:p.to]
-		return result.Render(c.Args.String("from")) + p.more(count(len(steps)-p.to, "more step"))
+		return result.Render(c.Args.String("from")) + p.more(phrase.Count(len(steps)-p.to, "more step"))
 	})
 	result.Steps = steps[p.from:p.to]
 	result.setPage(p)
@@ -158,11 +160,11 @@ func (c *Call) flowStart(g *query.Graph, ends []*wire.End) ([]*wire.End, wire.Co
 	}
 	name := strings.TrimSpace(c.Args.String("from"))
 	ends = slices.DeleteFunc(slices.Clone(ends), func(e *wire.End) bool {
-		return e.Kind != wire.Serves && e.Kind != wire.Subscribes || !isUnder(e.Path, in) || e.Repository != ""
+		return e.Kind != wire.Serves && e.Kind != wire.Subscribes || !pathname.Within(e.Path, in) || e.Repository != ""
 	})
 	entry := wire.Named(ends, name)
 	if len(entry) > 1 && entry[0].Kind == wire.Serves {
-		return nil, wire.Code{}, &Error{Code: CodeAmbiguous, Message: fmt.Sprintf("%q fits %s; give one of these:", name, count(len(entry), "route")), Candidates: handlesOf(entry)}
+		return nil, wire.Code{}, &Error{Code: CodeAmbiguous, Message: fmt.Sprintf("%q fits %s; give one of these:", name, phrase.Count(len(entry), "route")), Candidates: handlesOf(entry)}
 	}
 	if len(entry) > 0 {
 		return entry, wire.Code{}, nil
@@ -248,7 +250,7 @@ func serviceOf(e *wire.End) string {
 }
 
 func (f *Flow) head(subject string) string {
-	return fmt.Sprintf("flow of %s: %s, %s; ⇢ marks an inferred link\n%s", subject, count(f.Total, "step"), f.verdict(), f.gapLines())
+	return fmt.Sprintf("flow of %s: %s, %s; ⇢ marks an inferred link\n%s", subject, phrase.Count(f.Total, "step"), f.verdict(), f.gapLines())
 }
 
 // Render returns the flow as text, under the name by which it was asked for.
@@ -271,7 +273,7 @@ func (f *Flow) Render(subject string) string {
 		for i, e := range s.Effects[:min(len(s.Effects), mostEffects)] {
 			fmt.Fprintf(&b, "%s  %s :%d %s\n", indent, e.Kind, e.Line, e.Detail)
 			if i == mostEffects-1 && len(s.Effects) > mostEffects {
-				fmt.Fprintf(&b, "%s  and %s\n", indent, count(len(s.Effects)-mostEffects, "more effect"))
+				fmt.Fprintf(&b, "%s  and %s\n", indent, phrase.Count(len(s.Effects)-mostEffects, "more effect"))
 			}
 		}
 		for _, loose := range s.Unmatched {
@@ -279,7 +281,7 @@ func (f *Flow) Render(subject string) string {
 		}
 	}
 	if f.Omitted > 0 {
-		fmt.Fprintf(&b, "… %s not shown; raise --budget, or pass --all\n", count(f.Omitted, "lesser call"))
+		fmt.Fprintf(&b, "… %s not shown; raise --budget, or pass --all\n", phrase.Count(f.Omitted, "lesser call"))
 	}
 	if f.Cut {
 		b.WriteString("… deeper helpers were not read; ask for the flow of one, or raise --depth\n")

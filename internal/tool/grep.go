@@ -17,6 +17,8 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/search"
 )
@@ -135,7 +137,7 @@ func (l *matchList) text(path string) (string, error) {
 func (l *matchList) find(ctx context.Context, pattern *search.Pattern, in string) {
 	var files []*matchedFile
 	for _, path := range l.call.allPaths(l.graph) {
-		if isUnder(path, in) {
+		if pathname.Within(path, in) {
 			files = append(files, &matchedFile{path: path, tier: l.tier(path)})
 		}
 	}
@@ -234,7 +236,7 @@ func declAround(f *fact.File, offset int) int {
 
 func (l *matchList) answer(pattern, in string) (Result, error) {
 	result := &Matches{Pattern: pattern, Matches: []Match{}, Envelope: envelopeOf(l.graph, l.total)}
-	head := fmt.Sprintf("%s in %s%s, %s", count(l.total, "matching line"), count(len(l.files), "file"), within(in), result.verdict())
+	head := fmt.Sprintf("%s in %s%s, %s", phrase.Count(l.total, "matching line"), phrase.Count(len(l.files), "file"), within(in), result.verdict())
 	if l.call.Engine == nil {
 		head += " for source files"
 	}
@@ -248,7 +250,7 @@ func (l *matchList) answer(pattern, in string) (Result, error) {
 		b.WriteString(head)
 		l.write(&b, p)
 		left := sort.Search(len(l.files), func(j int) bool { return l.files[j].first+len(l.files[j].spans) > p.to })
-		return b.String() + p.more(fmt.Sprintf("%s in %s", count(l.total-p.to, "more line"), count(len(l.files)-left, "file")))
+		return b.String() + p.more(fmt.Sprintf("%s in %s", phrase.Count(l.total-p.to, "more line"), phrase.Count(len(l.files)-left, "file")))
 	})
 	result.setPage(p)
 	for i := p.from; i < p.to && l.call.JSON; i++ {

@@ -11,6 +11,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/impact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/mermaid"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -162,9 +163,9 @@ func (r *Impact) fill(c *Call, q consequences) {
 	switch most := c.Args.Int("max-callers", -1); {
 	case most < 0:
 	case r.Callers > most:
-		r.Refusal = fmt.Sprintf("%s, more than --max-callers %d", count(r.Callers, "direct caller"), most)
+		r.Refusal = fmt.Sprintf("%s, more than --max-callers %d", phrase.Count(r.Callers, "direct caller"), most)
 	case !r.Complete:
-		r.Refusal = fmt.Sprintf("at least %s, but the count has gaps, so --max-callers %d cannot be checked", count(r.Callers, "direct caller"), most)
+		r.Refusal = fmt.Sprintf("at least %s, but the count has gaps, so --max-callers %d cannot be checked", phrase.Count(r.Callers, "direct caller"), most)
 	}
 }
 
@@ -179,7 +180,7 @@ func (r *Impact) findRoutes(c *Call, g *query.Graph, changed []lang.Symbol) {
 func (r *Impact) head(start string, q consequences) string {
 	head := fmt.Sprintf("%s, %d affected", start, len(r.Affected))
 	if q.tests != nil {
-		head += ", " + count(len(r.Tests), "test")
+		head += ", " + phrase.Count(len(r.Tests), "test")
 	}
 	head += fmt.Sprintf(", risk %s, %s\n%s", r.Risk.Level, r.verdict(), r.gapLines())
 	if r.Refusal != "" {
@@ -281,9 +282,9 @@ func testLines(tests []Reached) []string {
 	var lines []string
 	for i, file := range files.Keys {
 		if i == mostFiles {
-			return append(lines, "and in "+count(len(files.Keys)-i, "more file")+", listed with --json")
+			return append(lines, "and in "+phrase.Count(len(files.Keys)-i, "more file")+", listed with --json")
 		}
-		lines = append(lines, file+": "+firstOf(files.Values[file], mostNames))
+		lines = append(lines, file+": "+phrase.FirstOf(files.Values[file], mostNames))
 	}
 	return lines
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/impact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/worktree"
 )
@@ -63,13 +65,13 @@ func diffImpact(ctx context.Context, c *Call, depth int) (Result, error) {
 		return nil, err
 	}
 	in, err := c.relative(c.Args.String("in"))
-	if err != nil || !slices.ContainsFunc(edits, func(e worktree.Edit) bool { return isUnder(e.Name(), in) }) {
+	if err != nil || !slices.ContainsFunc(edits, func(e worktree.Edit) bool { return pathname.Within(e.Name(), in) }) {
 		if in, err = ask(ctx, c, c.scope); err != nil {
 			return nil, err
 		}
 	}
 	diff := impact.ReadDiff(edits, c.Engine.ExtractText)
-	diff.Keep(func(path string) bool { return isUnder(path, in) })
+	diff.Keep(func(path string) bool { return pathname.Within(path, in) })
 	return ask(ctx, c, func(g *query.Graph) (Result, error) { return answerDiff(c, g, subject+within(in), diff, depth), nil })
 }
 
@@ -78,7 +80,7 @@ func pathImpact(c *Call, g *query.Graph, given string, depth int) (Result, error
 	if err := c.refuseCursor(); err != nil {
 		return nil, err
 	}
-	paths := slices.DeleteFunc(slices.Clone(c.allPaths(g)), func(path string) bool { return !isUnder(path, given) })
+	paths := slices.DeleteFunc(slices.Clone(c.allPaths(g)), func(path string) bool { return !pathname.Within(path, given) })
 	return answerDiff(c, g, "a change to all of "+given, impact.Suppose(g, paths), depth), nil
 }
 
@@ -147,9 +149,9 @@ func answerDiff(c *Call, g *query.Graph, subject string, diff *impact.Diff, dept
 		}
 	}
 
-	start := fmt.Sprintf("impact of %s: %s changed in %s", subject, count(len(a.Changes), "declaration"), count(len(diff.Edits), "file"))
+	start := fmt.Sprintf("impact of %s: %s changed in %s", subject, phrase.Count(len(a.Changes), "declaration"), phrase.Count(len(diff.Edits), "file"))
 	if n := len(a.Leftovers); n > 0 {
-		start += fmt.Sprintf(", %s to mend", count(n, "place"))
+		start += fmt.Sprintf(", %s to mend", phrase.Count(n, "place"))
 	}
 	out := &report{head: result.head(start, q), markdown: c.Args.String("format") == "markdown"}
 	if len(diff.Edits) == 0 && result.Complete {
@@ -224,7 +226,7 @@ func (s ChangedSymbol) line() string {
 	}
 	notes := slices.Clone(s.Behaviour)
 	if s.Callers > 0 {
-		notes = append(notes, count(s.Callers, "caller"))
+		notes = append(notes, phrase.Count(s.Callers, "caller"))
 	}
 	return strings.Join(append([]string{text}, notes...), "; ")
 }
@@ -248,7 +250,7 @@ func changeForms(changes []ChangedSymbol) [][]string {
 			parts := strings.Split(path.Dir(s.Path), "/")
 			folders.Add(cmp.Or(path.Join(parts[:min(depth, len(parts))]...), ".")+"/", s)
 		}
-		lines := []string{"most used: " + firstOf(mostUsed(changes), 8)}
+		lines := []string{"most used: " + phrase.FirstOf(mostUsed(changes), 8)}
 		for _, folder := range folders.Keys {
 			lines = append(lines, folder+": "+kindTotals(folders.Values[folder]))
 		}
@@ -271,7 +273,7 @@ func testChangeForms(changes []ChangedSymbol) [][]string {
 		for _, s := range files.Values[file] {
 			names = append(names, fmt.Sprintf("%s (%s)", shorten(s.Name, 50), s.Change))
 		}
-		lines = append(lines, file+": "+firstOf(names, 2))
+		lines = append(lines, file+": "+phrase.FirstOf(names, 2))
 	}
 	return [][]string{lines, tallies(folders)}
 }
@@ -281,7 +283,7 @@ func mostUsed(changes []ChangedSymbol) []string {
 	slices.SortStableFunc(ordered, func(a, b ChangedSymbol) int { return b.Callers - a.Callers })
 	names := make([]string, len(ordered))
 	for i, s := range ordered {
-		names[i] = fmt.Sprintf("%s (%s, %s)", shorten(s.Name, 60), s.Change, count(s.Callers, "caller"))
+		names[i] = fmt.Sprintf("%s (%s, %s)", shorten(s.Name, 60), s.Change, phrase.Count(s.Callers, "caller"))
 	}
 	return names
 }
@@ -318,5 +320,5 @@ func (d ChangedDependency) line() string {
 	if d.Was != nil {
 		change = requirementText(*d.Was) + " → " + requirementText(d.Requirement)
 	}
-	return fmt.Sprintf("%s: %s %s; imported by %s", d.Manifest, d.Name, change, cmp.Or(firstOf(d.Users, 5), "nothing here"))
+	return fmt.Sprintf("%s: %s %s; imported by %s", d.Manifest, d.Name, change, cmp.Or(phrase.FirstOf(d.Users, 5), "nothing here"))
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/impact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -37,15 +39,15 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 	plan := impact.PlanFor(g, repo, sym)
 	q := consequences{
 		affected: impact.Spread(g, []impact.Origin{impact.OriginOf(g, sym)}, depth),
-		mentions: slices.DeleteFunc(slices.Clone(plan.Mentions), func(m query.Mention) bool { return !isUnder(m.File.Path, in) }),
+		mentions: slices.DeleteFunc(slices.Clone(plan.Mentions), func(m query.Mention) bool { return !pathname.Within(m.File.Path, in) }),
 	}
-	q.affected = slices.DeleteFunc(q.affected, func(a impact.Affected) bool { return !isUnder(a.Path(), in) })
+	q.affected = slices.DeleteFunc(q.affected, func(a impact.Affected) bool { return !pathname.Within(a.Path(), in) })
 	if !c.Args.Bool("no-tests") {
 		q.tests = impact.SelectTests(g, repo, append([]lang.Symbol{sym}, implementers(g, sym)...))
 	}
 	untested := q.tests != nil && len(q.tests.Tests) == 0
 	if q.tests != nil {
-		q.tests.Tests = slices.DeleteFunc(q.tests.Tests, func(t impact.Test) bool { return !isUnder(t.Path(), in) })
+		q.tests.Tests = slices.DeleteFunc(q.tests.Tests, func(t impact.Test) bool { return !pathname.Within(t.Path(), in) })
 	}
 	places := listPlaces(c, plan.Places, in, c.Args.Bool("brief"))
 	places.setApartShorthands(plan)
@@ -72,7 +74,7 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 	out := &report{markdown: c.Args.String("format") == "markdown"}
 	out.add("risk", result.Risk.Reasons)
 	out.add(fmt.Sprintf("must change with it: %d", len(related)), related)
-	out.add(fmt.Sprintf("alike in structure only, and left out; change those that it is used as: %d", len(alike)), alike, []string{firstOf(alike, 3)})
+	out.add(fmt.Sprintf("alike in structure only, and left out; change those that it is used as: %d", len(alike)), alike, []string{phrase.FirstOf(alike, 3)})
 	out.add(fmt.Sprintf("under another name, to edit only for a new signature: %d", len(aliased.rows)), aliased.forms()...)
 	result.describe(out, q, "the name where no compiler reads it")
 
@@ -161,7 +163,7 @@ func placeTotals(places *siteList, public bool) string {
 		files[row.File.Path] = true
 		kinds[row.Kind]++
 	}
-	text := fmt.Sprintf("%s to edit in %s", count(len(places.rows), "place"), count(len(files), "file"))
+	text := fmt.Sprintf("%s to edit in %s", phrase.Count(len(places.rows), "place"), phrase.Count(len(files), "file"))
 	if n := kinds[query.Name]; n > 0 {
 		text += fmt.Sprintf(" (%d by name only)", n)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/wire"
 )
@@ -91,6 +92,6 @@ func (r *Impact) describeRoutes(out *report) {
 		heading += " or more"
 	}
 	if len(r.Routes) > 0 {
-		out.add(heading, detail, []string{firstOf(names, 8)})
+		out.add(heading, detail, []string{phrase.FirstOf(names, 8)})
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -31,7 +33,7 @@ var implsOp = &Op{
 	Params:   []Param{symbolParam},
 	Run: aboutSymbol(func(c *Call, g *query.Graph, sym lang.Symbol, in string) (Result, error) {
 		ordered := func(symbols []lang.Symbol) []lang.Symbol {
-			symbols = slices.DeleteFunc(symbols, func(s lang.Symbol) bool { return !isUnder(s.Path(), in) })
+			symbols = slices.DeleteFunc(symbols, func(s lang.Symbol) bool { return !pathname.Within(s.Path(), in) })
 			slices.SortFunc(symbols, func(a, b lang.Symbol) int { return cmp.Compare(placeKey(a), placeKey(b)) })
 			return symbols
 		}
@@ -39,7 +41,7 @@ var implsOp = &Op{
 		all := slices.Concat(subs, supers)
 		result := &Impls{Symbol: symbolOf(sym), Symbols: []Related{}, Envelope: envelopeOf(g, len(all))}
 		head := fmt.Sprintf("impls of %s%s: %s, implements %d, %s\n%s",
-			label(sym), within(in), count(len(subs), "implementation"), len(supers), result.verdict(), result.gapLines())
+			label(sym), within(in), phrase.Count(len(subs), "implementation"), len(supers), result.verdict(), result.gapLines())
 		markOf := func(i int) mark {
 			side := fmt.Sprint(i >= len(subs))
 			return mark{key: side[:1] + placeKey(all[i]), anchor: side + string(all[i].ID)}
@@ -53,7 +55,7 @@ var implsOp = &Op{
 				}
 				fmt.Fprintf(&b, "  %s\n", label(all[i]))
 			}
-			return b.String() + p.more(count(len(all)-p.to, "more symbol"))
+			return b.String() + p.more(phrase.Count(len(all)-p.to, "more symbol"))
 		})
 		result.setPage(p)
 		for i := p.from; i < p.to; i++ {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 // The files named joined* give the answers of several repositories the shape and
@@ -56,7 +57,7 @@ func (j *Joined) dated(response Response) Response {
 	for _, repo := range slices.Sorted(maps.Keys(j.Behind)) {
 		lags = append(lags, inRepo(repo, j.Behind[repo]))
 	}
-	note := "older than their branches: " + firstOf(lags, 3)
+	note := "older than their branches: " + phrase.FirstOf(lags, 3)
 	switch first, rest, _ := strings.Cut(response.Output, "\n"); {
 	case j.JSON:
 		behind, _ := json.Marshal(j.Behind) // strings always encode

@@ -8,6 +8,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/architecture"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/mermaid"
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 // JoinedDeps is the answer of deps in several repositories.
@@ -47,8 +48,8 @@ func (j *Joined) Deps(offers []Offer, dependencies []RepoDependency) (Result, er
 	}
 	result := &JoinedDeps{Repos: []Offer{}, Cycles: append([][]string{}, tangles(dependencies)...), Envelope: j.envelope(len(dependencies))}
 	head := fmt.Sprintf("deps%s%s: %s by %s of %d, %s, %s\n%s", optional(" of and on ", j.Args.String("path")), j.scopeWords(),
-		count(len(dependencies), "requirement"), repositories(distinct(dependencies, func(d RepoDependency) string { return d.Repo })),
-		len(offers), count(len(result.Cycles), "cycle"), result.verdict(), result.gapLines())
+		phrase.Count(len(dependencies), "requirement"), repositories(distinct(dependencies, func(d RepoDependency) string { return d.Repo })),
+		len(offers), phrase.Count(len(result.Cycles), "cycle"), result.verdict(), result.gapLines())
 	markOf := func(i int) mark {
 		d := dependencies[i]
 		return mark{key: fmt.Sprintf("%06x", i), anchor: fmt.Sprint(d.Repo, d.Provider, d.Name, d.Manifest, d.Kind)}
@@ -57,10 +58,10 @@ func (j *Joined) Deps(offers []Offer, dependencies []RepoDependency) (Result, er
 		var b strings.Builder
 		b.WriteString(head)
 		for i := 0; i < len(result.Cycles) && p.from == 0; i++ {
-			b.WriteString("cycle: " + firstOf(result.Cycles[i], 10) + "\n")
+			b.WriteString("cycle: " + phrase.FirstOf(result.Cycles[i], 10) + "\n")
 		}
 		headed(&b, p, func(i int) string { return inRepo(dependencies[i].Repo, "") }, func(i int) string { return dependencies[i].line() })
-		return b.String() + p.more(count(len(dependencies)-p.to, "more requirement"))
+		return b.String() + p.more(phrase.Count(len(dependencies)-p.to, "more requirement"))
 	})
 	if result.setPage(p); j.Args.Bool("mermaid") {
 		result.text = j.draw(head, nil, arrowsBetween(dependencies))

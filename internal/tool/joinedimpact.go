@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/impact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -55,10 +56,10 @@ func (j *Joined) Impact(subject *Subject, plan *Plan, places, uses []*Row) (Resu
 	result.noteAffected(subject, uses)
 	result.noteUsers(subject, places)
 	if most := j.Args.Int("max-callers", -1); most >= 0 && (result.Callers > most || !result.Complete) {
-		result.Refusal = fmt.Sprintf("%s, %s, and --max-callers is %d", count(result.Callers, "direct caller"), result.verdict(), most)
+		result.Refusal = fmt.Sprintf("%s, %s, and --max-callers is %d", phrase.Count(result.Callers, "direct caller"), result.verdict(), most)
 	}
 	head := fmt.Sprintf("impact of %s%s: %s to edit in %s, %d affected%s, risk %s, %s\n%s", subject.label(), j.scopeWords(),
-		count(len(spelled), "place"), repositories(distinct(spelled, repoOfRow)), len(result.Affected), result.testTotal(j),
+		phrase.Count(len(spelled), "place"), repositories(distinct(spelled, repoOfRow)), len(result.Affected), result.testTotal(j),
 		result.Risk.Level, result.verdict(), result.gapLines())
 	if result.Refusal != "" {
 		head += "FAILED: " + result.Refusal + "\n"
@@ -96,7 +97,7 @@ func (r *JoinedPlan) testTotal(j *Joined) string {
 	if j.Args.Bool("no-tests") {
 		return ""
 	}
-	return ", " + count(len(r.Tests), "test")
+	return ", " + phrase.Count(len(r.Tests), "test")
 }
 
 // forms returns the list's lines in full, and as bare places.
@@ -153,7 +154,7 @@ func (r *JoinedPlan) noteUsers(subject *Subject, places []*Row) {
 	risk := impact.Risk{Level: cmp.Or(r.Risk.Level, impact.Low), Reasons: []string{}}
 	if len(r.Users) > 0 {
 		risk.Level = impact.High
-		risk.Reasons = append(risk.Reasons, "no one commit can change it and its users in "+firstOf(byRepo.Keys, 5))
+		risk.Reasons = append(risk.Reasons, "no one commit can change it and its users in "+phrase.FirstOf(byRepo.Keys, 5))
 	}
 	if !r.Complete && risk.Level == impact.Low {
 		risk.Level, risk.Reasons = impact.Medium, append(risk.Reasons, "the answer has gaps, so more may be affected")
@@ -169,7 +170,7 @@ func (r *JoinedPlan) sections(aliased *rowList) *report {
 	out.add("risk", r.Risk.Reasons)
 	var users, related []string
 	for _, u := range r.Users {
-		line := inRepo(u.Repo, count(u.Places, "place"))
+		line := inRepo(u.Repo, phrase.Count(u.Places, "place"))
 		if u.Requires != nil {
 			line += ", requires " + required(u.Requires)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/search"
 )
 
@@ -32,12 +33,12 @@ func (j *Joined) Search(first func(n int) *Found) (Result, error) {
 	found := first(min(from+size, mostFound))
 	results, total := found.Results, found.Total
 	found.Envelope = j.envelope(total)
-	head := count(total, "result") + j.scopeWords() + ", best first"
+	head := phrase.Count(total, "result") + j.scopeWords() + ", best first"
 	switch total {
 	case 0:
 		head = "no declaration" + j.scopeWords() + " has these words; try others, or grep"
 	case search.Depth:
-		head = "the best " + count(total, "result") + j.scopeWords()
+		head = "the best " + phrase.Count(total, "result") + j.scopeWords()
 	}
 	if !found.Complete {
 		head += ", " + found.verdict()
@@ -116,7 +117,7 @@ func (j *Joined) Grep(parts []*Grepped, more func(part *Grepped, n int)) (Result
 		return m
 	}
 	result := &JoinedMatches{Matches: Matches{Pattern: j.Args.String("pattern"), Matches: []Match{}, Envelope: j.envelope(total)}}
-	head := fmt.Sprintf("%s in %s%s, %s", count(total, "matching line"), repositories(len(parts)), j.scopeWords(), result.verdict())
+	head := fmt.Sprintf("%s in %s%s, %s", phrase.Count(total, "matching line"), repositories(len(parts)), j.scopeWords(), result.verdict())
 	if len(j.Commits) > 0 {
 		head += " for source files"
 	}
@@ -125,7 +126,7 @@ func (j *Joined) Grep(parts []*Grepped, more func(part *Grepped, n int)) (Result
 		var b strings.Builder
 		b.WriteString(head)
 		headed(&b, p, func(i int) string { m := match(i); return inRepo(m.Repo, m.Path) }, func(i int) string { return match(i).line(j.Args.Bool("brief")) })
-		return b.String() + p.more(count(total-p.to, "more line"))
+		return b.String() + p.more(phrase.Count(total-p.to, "more line"))
 	})
 	result.setPage(p)
 	for i := p.from; i < p.to; i++ {

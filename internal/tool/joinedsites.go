@@ -9,6 +9,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/mermaid"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -112,7 +113,7 @@ func (l *rowList) write(b *strings.Builder, p page) {
 }
 
 func (l *rowList) leftOut(p page) string {
-	return count(len(l.rows)-p.to, "more site") + " in " + repositories(distinct(l.rows[p.to:], repoOfRow))
+	return phrase.Count(len(l.rows)-p.to, "more site") + " in " + repositories(distinct(l.rows[p.to:], repoOfRow))
 }
 
 func repoOfRow(row *Row) string { return row.Repo }
@@ -143,19 +144,19 @@ func (l *rowList) totals(isCallers bool) string {
 	text := "no " + item + "s"
 	if len(sure) > 0 {
 		owners := distinct(sure, func(row *Row) [3]string { return [3]string{row.Repo, row.Path, string(row.In.ID)} })
-		text = fmt.Sprintf("%s in %s of %s", count(len(sure), item), count(owners, owner), repositories(distinct(sure, repoOfRow)))
+		text = fmt.Sprintf("%s in %s of %s", phrase.Count(len(sure), item), phrase.Count(owners, owner), repositories(distinct(sure, repoOfRow)))
 	}
 	if n := kinds[query.Interface]; n > 0 {
 		text += fmt.Sprintf(" (%d direct, %d through an interface)", kinds[query.Direct], n)
 	}
 	if n := kinds[query.Value]; n > 0 && isCallers {
-		text += ", " + count(n, "use") + " as a value"
+		text += ", " + phrase.Count(n, "use") + " as a value"
 	}
 	if n := kinds[query.Name]; n > 0 {
 		text += fmt.Sprintf(", %d by name only", n)
 	}
 	if deeper > 0 {
-		text += ", " + count(deeper, "site") + " further up"
+		text += ", " + phrase.Count(deeper, "site") + " further up"
 	}
 	return text
 }
@@ -230,7 +231,7 @@ func (j *Joined) Impls(subject *Subject, subs, supers []Relative) (Result, error
 	}
 	slices.SortFunc(all, func(a, b Relative) int { return cmp.Compare(key(a), key(b)) })
 	result := &JoinedImpls{Symbol: subject.Symbol, Envelope: j.envelope(len(all))}
-	head := fmt.Sprintf("impls of %s%s: %s in %s, implements %d, %s\n%s", subject.label(), j.scopeWords(), count(len(subs), "implementation"),
+	head := fmt.Sprintf("impls of %s%s: %s in %s, implements %d, %s\n%s", subject.label(), j.scopeWords(), phrase.Count(len(subs), "implementation"),
 		repositories(distinct(subs, func(r Relative) string { return r.Repo })), len(supers), result.verdict(), result.gapLines())
 	markOf := func(i int) mark {
 		return mark{key: key(all[i]), anchor: all[i].Relation + all[i].Repo + string(all[i].ID)}
@@ -247,7 +248,7 @@ func (j *Joined) Impls(subject *Subject, subs, supers []Relative) (Result, error
 			}
 			b.WriteByte('\n')
 		}
-		return b.String() + p.more(count(len(all)-p.to, "more symbol"))
+		return b.String() + p.more(phrase.Count(len(all)-p.to, "more symbol"))
 	})
 	result.setPage(p)
 	result.Symbols = append([]Relative{}, all[p.from:p.to]...)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/wire"
 )
 
@@ -41,7 +42,7 @@ func (j *Joined) Routes(ends []*wire.End) (Result, error) {
 			}
 			text, rest = text+inRepo(rest[0].Repository, "")+"\n"+routeLines(rest[:n]), rest[n:]
 		}
-		return text + p.more(count(len(routes)-p.to, "more route"))
+		return text + p.more(phrase.Count(len(routes)-p.to, "more route"))
 	})
 	result.setPage(p)
 	result.Routes = append([]*wire.End{}, routes[p.from:p.to]...)
@@ -74,7 +75,7 @@ func (j *Joined) Flow(whole *Flow) (Result, error) {
 	}
 	p, err := paginate(j.Call, len(steps), func(i int) mark { return mark{key: fmt.Sprintf("%06x", i)} }, func(p page) string {
 		whole.Steps = steps[p.from:p.to]
-		return whole.Render(subject) + p.more(count(len(steps)-p.to, "more step"))
+		return whole.Render(subject) + p.more(phrase.Count(len(steps)-p.to, "more step"))
 	})
 	whole.Steps = steps[p.from:p.to]
 	whole.setPage(p)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -67,9 +69,9 @@ func (c *Call) mapped(g *query.Graph) (string, error) {
 	}
 	at, err := c.place(g, c.Args.String("path"))
 	switch {
-	case err != nil || isUnder(at, in):
+	case err != nil || pathname.Within(at, in):
 		return at, err
-	case isUnder(in, at):
+	case pathname.Within(in, at):
 		return in, nil
 	}
 	return "", Usagef("%s is not under %s; leave out --in", at, in)
@@ -106,19 +108,19 @@ func mapFile(c *Call, g *query.Graph, f *fact.File) (Result, error) {
 		}
 	}
 	result.Envelope = envelopeOf(g, len(rows))
-	head := fmt.Sprintf("%s: %s, %s, %s\n%s", f.Path, count(f.Lines().Count(), "line"), count(len(rows), "declaration"), result.verdict(), result.gapLines())
+	head := fmt.Sprintf("%s: %s, %s, %s\n%s", f.Path, phrase.Count(f.Lines().Count(), "line"), phrase.Count(len(rows), "declaration"), result.verdict(), result.gapLines())
 	markOf := func(i int) mark {
 		return mark{key: fmt.Sprintf("%06x", i), anchor: string(rows[i].ID) + rows[i].Signature}
 	}
 	p, err := paginate(c, len(rows), markOf, func(p page) string {
 		var b strings.Builder
 		if b.WriteString(head); p.from == 0 && len(result.Imports) > 0 {
-			fmt.Fprintf(&b, "imports %s\n", firstOf(result.Imports, 20))
+			fmt.Fprintf(&b, "imports %s\n", phrase.FirstOf(result.Imports, 20))
 		}
 		for i := p.from; i < p.to; i++ {
 			fmt.Fprintf(&b, "%s%s\n", strings.Repeat(" ", indents[i]), outlineLine(detailOf(rows[i])))
 		}
-		return b.String() + p.more(count(len(rows)-p.to, "more declaration"))
+		return b.String() + p.more(phrase.Count(len(rows)-p.to, "more declaration"))
 	})
 	result.setPage(p)
 	for _, sym := range rows[p.from:p.to] {

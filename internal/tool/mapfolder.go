@@ -11,6 +11,8 @@ import (
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/notes"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -62,9 +64,9 @@ type MapPart struct {
 }
 
 func mapFolder(c *Call, g *query.Graph, folder string) (Result, error) {
-	entries := slices.DeleteFunc(slices.Clone(g.Entries()), func(e *index.Entry) bool { return !isUnder(e.Path, folder) })
+	entries := slices.DeleteFunc(slices.Clone(g.Entries()), func(e *index.Entry) bool { return !pathname.Within(e.Path, folder) })
 	relied, estimated := g.Reliance()
-	relied = slices.DeleteFunc(relied, func(r query.Relied) bool { return !isUnder(r.Path, folder) })
+	relied = slices.DeleteFunc(relied, func(r query.Relied) bool { return !pathname.Within(r.Path, folder) })
 	m := &FolderMap{Path: folder, Languages: map[string]int{}, Estimated: estimated, Projects: c.projectsOf(entries), Symbols: []MapSymbol{}}
 	m.ModelSummary = c.modelSummary(g.Snapshot, notes.PackageID(folder), folder)
 	lines := 0
@@ -72,7 +74,7 @@ func mapFolder(c *Call, g *query.Graph, folder string) (Result, error) {
 		m.Languages[e.Language]++
 		lines += e.Lines
 	}
-	m.EntryPoints = append([]string{}, slices.DeleteFunc(g.EntryPoints(), func(p string) bool { return !isUnder(p, folder) })...)
+	m.EntryPoints = append([]string{}, slices.DeleteFunc(g.EntryPoints(), func(p string) bool { return !pathname.Within(p, folder) })...)
 	slices.SortStableFunc(m.EntryPoints, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	// The lists before the parts get about a third of the budget.
 	room := min(max(cmp.Or(c.budget(), 4000)/250, 1), 16)
@@ -94,7 +96,7 @@ func mapFolder(c *Call, g *query.Graph, folder string) (Result, error) {
 		languages = append(languages, fmt.Sprintf("%s %d", name, m.Languages[name]))
 	}
 	head := fmt.Sprintf("%s: %s (%s), %s, %s\n%s", cmp.Or(strings.TrimPrefix(within(folder), " under "), "the repository"),
-		count(len(entries), "source file"), cmp.Or(strings.Join(languages, ", "), "none in an indexed language"), count(lines, "line"), m.verdict(), m.gapLines())
+		phrase.Count(len(entries), "source file"), cmp.Or(strings.Join(languages, ", "), "none in an indexed language"), phrase.Count(lines, "line"), m.verdict(), m.gapLines())
 	markOf := func(i int) mark { return mark{key: fmt.Sprintf("%06x", i), anchor: parts[i].Path} }
 	p, err := paginate(c, len(parts), markOf, func(p page) string {
 		var b strings.Builder
@@ -107,7 +109,7 @@ func mapFolder(c *Call, g *query.Graph, folder string) (Result, error) {
 			part.name(g)
 		}
 		writeParts(&b, parts[p.from:p.to])
-		return b.String() + p.more(count(len(parts)-p.to, "less used part"))
+		return b.String() + p.more(phrase.Count(len(parts)-p.to, "less used part"))
 	})
 	m.setPage(p)
 	m.Parts = append([]*MapPart{}, parts[p.from:p.to]...)
@@ -199,10 +201,10 @@ func (m *FolderMap) writeOverview(b *strings.Builder, room int) {
 		projects = append(projects, fmt.Sprintf("%s (%s%s)", p.Path, strings.TrimPrefix(p.Name+", ", ", "), p.Language))
 	}
 	if len(projects) > 0 {
-		fmt.Fprintf(b, "projects: %s\n", firstOf(projects, room))
+		fmt.Fprintf(b, "projects: %s\n", phrase.FirstOf(projects, room))
 	}
 	if len(m.EntryPoints) > 0 {
-		fmt.Fprintf(b, "entry points: %s\n", firstOf(m.EntryPoints, room))
+		fmt.Fprintf(b, "entry points: %s\n", phrase.FirstOf(m.EntryPoints, room))
 	}
 	if len(m.Symbols) > 0 {
 		b.WriteString("most used, by number of files")
@@ -225,9 +227,9 @@ func writeParts(b *strings.Builder, parts []*MapPart) {
 			tests = append(tests, p.Path)
 			continue
 		case strings.HasSuffix(p.Path, "/"):
-			fmt.Fprintf(b, "%s %s, %s", p.Path, count(p.Files, "file"), count(p.Lines, "line"))
+			fmt.Fprintf(b, "%s %s, %s", p.Path, phrase.Count(p.Files, "file"), phrase.Count(p.Lines, "line"))
 		default:
-			fmt.Fprintf(b, "%s %s", p.Path, count(p.Lines, "line"))
+			fmt.Fprintf(b, "%s %s", p.Path, phrase.Count(p.Lines, "line"))
 		}
 		if len(p.Symbols) > 0 {
 			b.WriteString(": " + strings.Join(p.Symbols, ", "))
@@ -235,6 +237,6 @@ func writeParts(b *strings.Builder, parts []*MapPart) {
 		b.WriteByte('\n')
 	}
 	if len(tests) > 0 {
-		fmt.Fprintf(b, "tests: %s\n", firstOf(tests, 8))
+		fmt.Fprintf(b, "tests: %s\n", phrase.FirstOf(tests, 8))
 	}
 }

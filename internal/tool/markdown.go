@@ -14,6 +14,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/ingest"
 	"github.com/sextant-nav/sextant/internal/model"
 	"github.com/sextant-nav/sextant/internal/notes"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -189,8 +190,8 @@ func (r *ExportedNotes) Text() string {
 		return r.Estimate.String() + "\n"
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "notes on %s and %s in %s (%s written, %d removed), %s\n%s", count(r.Packages, "package"), count(r.Types, "type"),
-		r.Folder, count(r.Written, "file"), r.Removed, r.verdict(), r.gapLines())
+	fmt.Fprintf(&b, "notes on %s and %s in %s (%s written, %d removed), %s\n%s", phrase.Count(r.Packages, "package"), phrase.Count(r.Types, "type"),
+		r.Folder, phrase.Count(r.Written, "file"), r.Removed, r.verdict(), r.gapLines())
 	if r.Spent != nil {
 		fmt.Fprintf(&b, "summaries by %s: %d written, %d up to date", r.Estimate.Model, r.Spent.Written, r.Estimate.Current)
 		if r.Spent.PromptTokens > 0 {

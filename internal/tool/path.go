@@ -8,6 +8,8 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/mermaid"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -55,7 +57,7 @@ var pathOp = &Op{
 			if err != nil {
 				return nil, err
 			}
-			search := query.PathSearch{Depth: depth, Most: mostPaths, Through: func(sym lang.Symbol) bool { return isUnder(sym.Path(), in) }}
+			search := query.PathSearch{Depth: depth, Most: mostPaths, Through: func(sym lang.Symbol) bool { return pathname.Within(sym.Path(), in) }}
 			return answerPaths(c, g, from, to, in, g.CallPaths(from, to, search))
 		})
 	},
@@ -65,7 +67,7 @@ func answerPaths(c *Call, g *query.Graph, from, to lang.Symbol, in string, paths
 	result := &CallPaths{From: symbolOf(from), To: symbolOf(to), Paths: [][]PathStop{}, Envelope: envelopeOf(g, len(paths))}
 	totals := "no call path"
 	if len(paths) > 0 {
-		totals = fmt.Sprintf("%s of %s", count(len(paths), "shortest path"), count(len(paths[0]), "hop"))
+		totals = fmt.Sprintf("%s of %s", phrase.Count(len(paths), "shortest path"), phrase.Count(len(paths[0]), "hop"))
 	}
 	if len(paths) == mostPaths {
 		totals = "the first " + totals
@@ -85,7 +87,7 @@ func answerPaths(c *Call, g *query.Graph, from, to lang.Symbol, in string, paths
 				fmt.Fprintf(&b, "  → %s, %s at %s:%d: %s\n", label(hop.Of), hopKind(hop), hop.File.Path, hop.File.Lines().Line(hop.Start), excerpt(hop.File, hop.Span, 80))
 			}
 		}
-		return b.String() + p.more(count(len(paths)-p.to, "more path"))
+		return b.String() + p.more(phrase.Count(len(paths)-p.to, "more path"))
 	})
 	result.setPage(p)
 	var edges []mermaid.Edge

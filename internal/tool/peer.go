@@ -8,6 +8,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/architecture"
 	"github.com/sextant-nav/sextant/internal/impact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/search"
 )
@@ -45,8 +46,8 @@ var evidenceOp = &Op{
 				return nil, err
 			}
 			doubtSkipped(g, in)
-			request := search.Request{Query: c.Args.String("query"), Keep: func(p search.Place) bool { return isUnder(p.Path, in) }}
-			evidence := search.Weigh(g.Snapshot, request.Query, func(path string) bool { return isUnder(path, in) })
+			request := search.Request{Query: c.Args.String("query"), Keep: func(p search.Place) bool { return pathname.Within(p.Path, in) }}
+			evidence := search.Weigh(g.Snapshot, request.Query, func(path string) bool { return pathname.Within(path, in) })
 			if c.Semantic != nil {
 				evidence.Cosines, _ = c.Semantic.Cosines(ctx, g.Snapshot, request, c.getenv) // its search says why there are none
 			}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/ingest"
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 var pullOp = &Op{
@@ -56,7 +57,7 @@ func adopt(ctx context.Context, c *Call, name string, parts []*bundle.Bundle) (R
 	if b.Commit != "" {
 		of = fmt.Sprintf(" of commit %.12s", b.Commit)
 	}
-	return status(ctx, c, append([]string{fmt.Sprintf("pulled %s%s; %d had to be read from the tree", count(b.Files, "file"), of, differing)}, notes...))
+	return status(ctx, c, append([]string{fmt.Sprintf("pulled %s%s; %d had to be read from the tree", phrase.Count(b.Files, "file"), of, differing)}, notes...))
 }
 
 // isURL reports whether an argument that may name a file is a web address.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -88,7 +89,7 @@ func (s section) within(room int) []string {
 	if s.shell {
 		mark = "#"
 	}
-	return append(last[:fitting:fitting], fmt.Sprintf("%s %s; --all shows them", mark, count(len(last)-fitting, "more line")))
+	return append(last[:fitting:fitting], fmt.Sprintf("%s %s; --all shows them", mark, phrase.Count(len(last)-fitting, "more line")))
 }
 
 // fenced puts a text in a code block that nothing in it can close.

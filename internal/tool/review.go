@@ -8,6 +8,8 @@ import (
 	"github.com/sextant-nav/sextant/internal/architecture"
 	"github.com/sextant-nav/sextant/internal/impact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -68,11 +70,11 @@ func answerReview(c *Call, g *query.Graph, in string) Result {
 	result.addFunctions(g, c.repository(g), in)
 	modules := modulesUnder(im, in)
 	result.Envelope = envelopeOf(g, len(modules))
-	out := &report{head: fmt.Sprintf("review%s: %s, %s, %s, %s, %s\n%s", within(in), count(len(modules), "module"), cycleTotals(result.Cycles),
-		count(len(result.EntryPoints), "entry point"), count(len(result.Unused), "unused function"), result.verdict(), result.gapLines())}
+	out := &report{head: fmt.Sprintf("review%s: %s, %s, %s, %s, %s\n%s", within(in), phrase.Count(len(modules), "module"), cycleTotals(result.Cycles),
+		phrase.Count(len(result.EntryPoints), "entry point"), phrase.Count(len(result.Unused), "unused function"), result.verdict(), result.gapLines())}
 
 	inside := func(i architecture.Import) bool {
-		return architecture.IsOwn(i) && isUnder(i.From, in) && isUnder(i.Name, in)
+		return architecture.IsOwn(i) && pathname.Within(i.From, in) && pathname.Within(i.Name, in)
 	}
 	group := im.Grouping(modules, 2*mostNodes)
 	nodes := make([]string, len(modules))
@@ -83,12 +85,12 @@ func answerReview(c *Call, g *query.Graph, in string) Result {
 	result.Layers = append(result.Layers, architecture.Layers(nodes, im.Edges(group, func(i architecture.Import) bool { return inside(i) && !i.Weak }))...)
 	for i, layer := range result.Layers {
 		lead := fmt.Sprintf("%d: ", len(result.Layers)-i)
-		layers, short = append(layers, wrapped(lead, ", ", layer)...), append(short, lead+firstOf(layer, 4))
+		layers, short = append(layers, wrapped(lead, ", ", layer)...), append(short, lead+phrase.FirstOf(layer, 4))
 	}
 	out.add("layers, each importing from those below it", layers, short)
 
 	var importers lang.Groups[string, string]
-	for _, e := range im.Edges(architecture.Itself, func(i architecture.Import) bool { return architecture.IsOwn(i) && isUnder(i.Name, in) }) {
+	for _, e := range im.Edges(architecture.Itself, func(i architecture.Import) bool { return architecture.IsOwn(i) && pathname.Within(i.Name, in) }) {
 		importers.Add(e.To, e.From)
 	}
 	slices.SortStableFunc(importers.Keys, func(a, b string) int { return len(importers.Values[b]) - len(importers.Values[a]) })
@@ -103,18 +105,18 @@ func answerReview(c *Call, g *query.Graph, in string) Result {
 func (r *Review) addFunctions(g *query.Graph, repo lang.Repository, in string) {
 	functions := architecture.ReadFunctions(g, repo)
 	for _, hub := range functions.Hubs {
-		if isUnder(hub.Path(), in) && len(r.Hubs) < mostHubs {
+		if pathname.Within(hub.Path(), in) && len(r.Hubs) < mostHubs {
 			r.Hubs = append(r.Hubs, Hub{symbolOf(hub.Symbol), hub.Callers, hub.Files})
 		}
 	}
 	for _, entry := range functions.Entries {
-		if isUnder(entry.Path(), in) {
+		if pathname.Within(entry.Path(), in) {
 			r.EntryPoints = append(r.EntryPoints, EntryPoint{symbolOf(entry.Symbol), entry.How})
 		}
 	}
 	isPublic := impact.PublicIn(repo)
 	for _, sym := range functions.Unused {
-		if isUnder(sym.Path(), in) {
+		if pathname.Within(sym.Path(), in) {
 			r.Unused = append(r.Unused, Unused{symbolOf(sym), isPublic(sym)})
 		}
 	}
@@ -123,7 +125,7 @@ func (r *Review) addFunctions(g *query.Graph, repo lang.Repository, in string) {
 func (r *Review) describeFunctions(out *report) {
 	var hubs []string
 	for _, hub := range r.Hubs {
-		hubs = append(hubs, fmt.Sprintf("%s (%s:%d): %s in %s", hub.Name, hub.Path, hub.Line, count(hub.Callers, "caller"), count(hub.Files, "file")))
+		hubs = append(hubs, fmt.Sprintf("%s (%s:%d): %s in %s", hub.Name, hub.Path, hub.Line, phrase.Count(hub.Callers, "caller"), phrase.Count(hub.Files, "file")))
 	}
 	out.add("hubs", hubs)
 	var entries lang.Groups[string, string]
@@ -136,7 +138,7 @@ func (r *Review) describeFunctions(out *report) {
 	}
 	var short []string
 	for _, key := range entries.Keys {
-		short = append(short, key+": "+firstOf(entries.Values[key], 4))
+		short = append(short, key+": "+phrase.FirstOf(entries.Values[key], 4))
 	}
 	out.add("entry points", grouped(entries, ": ", ", "), short)
 	unused := map[bool][]Reached{}

@@ -9,6 +9,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/wire"
 )
@@ -39,7 +41,7 @@ func (c *Call) knownRoutes(g *query.Graph, in string) []*wire.End {
 		routes, _ = c.ends(g, wire.Options{RoutesOnly: true, Hasty: true}) // routes says what is wrong with the settings
 		hastyRoutes.Add(h.Sum64(), routes)
 	}
-	return slices.DeleteFunc(slices.Clone(routes), func(e *wire.End) bool { return e.Vague || !isUnder(e.Path, in) })
+	return slices.DeleteFunc(slices.Clone(routes), func(e *wire.End) bool { return e.Vague || !pathname.Within(e.Path, in) })
 }
 
 // findRoutes lists the routes that the query names, or whose handlers are its best
@@ -95,5 +97,5 @@ func (c *Call) routeSummary(g *query.Graph, in string, most int) (names []string
 	if len(names) == 0 {
 		return names, ""
 	}
-	return names, "routes: " + firstOf(names, most) + "; `routes` has their handlers\n"
+	return names, "routes: " + phrase.FirstOf(names, most) + "; `routes` has their handlers\n"
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/lang/all"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/wire"
 )
@@ -77,7 +79,7 @@ var routesOp = &Op{
 			}
 			filter := strings.ToLower(c.Args.String("filter"))
 			return listRoutes(c, g, in, slices.DeleteFunc(routes, func(e *wire.End) bool {
-				return !isUnder(e.Path, in) && !isUnder(e.Handler.Path, in) || !strings.Contains(strings.ToLower(e.String()+" "+e.Handler.Name), filter)
+				return !pathname.Within(e.Path, in) && !pathname.Within(e.Handler.Path, in) || !strings.Contains(strings.ToLower(e.String()+" "+e.Handler.Name), filter)
 			}))
 		})
 	},
@@ -98,19 +100,19 @@ func listRoutes(c *Call, g *query.Graph, in string, found []*wire.End) (Result, 
 	result := &Routes{Routes: []*wire.End{}, Envelope: envelopeOf(g, len(routes))}
 	head := fmt.Sprintf("routes%s: %d", within(in), len(routes))
 	if len(routes) > 0 {
-		head += ", inferred from calls of " + firstOf(libraries, 4)
+		head += ", inferred from calls of " + phrase.FirstOf(libraries, 4)
 	} else {
 		head += " in the frameworks that Sextant knows"
 	}
 	if vague = slices.Compact(vague); len(vague) > 0 {
-		head += fmt.Sprintf(", and %d whose path is not constant (%s)", len(vague), firstOf(vague, 3))
+		head += fmt.Sprintf(", and %d whose path is not constant (%s)", len(vague), phrase.FirstOf(vague, 3))
 	}
 	head += unplaced(routes) + ", " + result.verdict() + "\n" + result.gapLines()
 	markOf := func(i int) mark {
 		return mark{key: fmt.Sprintf("%s\x00%08x%s", routes[i].Path, routes[i].Offset, routes[i]), anchor: routes[i].Path + routes[i].String()}
 	}
 	p, err := paginate(c, len(routes), markOf, func(p page) string {
-		return head + routeLines(routes[p.from:p.to]) + p.more(count(len(routes)-p.to, "more route"))
+		return head + routeLines(routes[p.from:p.to]) + p.more(phrase.Count(len(routes)-p.to, "more route"))
 	})
 	result.setPage(p)
 	result.Routes = append(result.Routes, routes[p.from:p.to]...)

@@ -7,6 +7,8 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/search"
 	"github.com/sextant-nav/sextant/internal/wire"
@@ -79,15 +81,15 @@ func runSearch(ctx context.Context, c *Call) (Result, error) {
 			list.withEffect(ctx, c, g, effect, in)
 			return list.answer(c, g)
 		}
-		list.rank(ctx, c, g, func(p search.Place) bool { return isUnder(p.Path, in) })
+		list.rank(ctx, c, g, func(p search.Place) bool { return pathname.Within(p.Path, in) })
 		list.findRoutes(c, g, in)
 		switch len(list.symbols) {
 		case 0:
 			list.headline = "no declaration" + within(in) + " has these words; try others, or grep"
 		case search.Depth:
-			list.headline = "the best " + count(search.Depth, "result") + within(in)
+			list.headline = "the best " + phrase.Count(search.Depth, "result") + within(in)
 		default:
-			list.headline = count(len(list.symbols), "result") + within(in) + ", best first"
+			list.headline = phrase.Count(len(list.symbols), "result") + within(in) + ", best first"
 		}
 		return list.answer(c, g)
 	})
@@ -128,7 +130,7 @@ func (l *foundList) withEffect(ctx context.Context, c *Call, g *query.Graph, kin
 	reached, direct := map[key]query.Effect{}, 0
 	var tests []lang.Symbol
 	for _, actor := range g.Actors(kind) {
-		if !isUnder(actor.Path(), in) {
+		if !pathname.Within(actor.Path(), in) {
 			continue
 		}
 		if reached[key{actor.Path(), actor.ID}] = actor.Effect; actor.IsTest() {
@@ -151,13 +153,13 @@ func (l *foundList) withEffect(ctx context.Context, c *Call, g *query.Graph, kin
 	}
 	detailed := g.Detailer()
 	l.effect = func(sym lang.Symbol) Effect { return effectOf(detailed(reached[key{sym.Path(), sym.ID}])) }
-	l.headline = fmt.Sprintf("%s%s with the effect %s, %d of them directly", count(len(l.symbols), "function"), within(in), kind, direct)
+	l.headline = fmt.Sprintf("%s%s with the effect %s, %d of them directly", phrase.Count(len(l.symbols), "function"), within(in), kind, direct)
 }
 
 // doubtSkipped makes gaps of the sources under a path that could not be read.
 func doubtSkipped(g *query.Graph, in string) {
 	for _, e := range g.Skipped() {
-		if isUnder(e.Path, in) {
+		if pathname.Within(e.Path, in) {
 			g.Doubt(fact.Gap{Path: e.Path, Reason: e.Skipped})
 		}
 	}

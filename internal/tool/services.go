@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/mermaid"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/wire"
 )
@@ -65,17 +67,17 @@ func mapServices(ends []*wire.End, in string) *Services {
 	s := &Services{Services: []Service{}, Links: []ServiceLink{}, Unmatched: []Loose{}}
 	reached := map[*wire.End]bool{}
 	for _, link := range wire.Links(ends) {
-		if link.To == nil && isUnder(link.From.Path, in) {
+		if link.To == nil && pathname.Within(link.From.Path, in) {
 			s.Unmatched = append(s.Unmatched, Loose{link.From, link.Why})
 		}
 		for _, to := range link.To {
-			if reached[to] = true; isUnder(link.From.Path, in) || isUnder(to.Path, in) {
+			if reached[to] = true; pathname.Within(link.From.Path, in) || pathname.Within(to.Path, in) {
 				s.Links = append(s.Links, ServiceLink{serviceOf(link.From), serviceOf(to), edgeName(to), link.From, to, link.Why, link.Ambiguous})
 			}
 		}
 	}
 	for _, e := range ends {
-		if !isUnder(e.Path, in) || e.Tentative {
+		if !pathname.Within(e.Path, in) || e.Tentative {
 			continue
 		}
 		if e.Kind == wire.Subscribes && !reached[e] {
@@ -108,12 +110,12 @@ func (s *Services) write(c *Call, in string) error {
 	var names []string
 	for _, service := range s.Services {
 		if service.Routes > 0 {
-			service.Name += " (" + count(service.Routes, "route") + ")"
+			service.Name += " (" + phrase.Count(service.Routes, "route") + ")"
 		}
 		names = append(names, service.Name)
 	}
 	head := fmt.Sprintf("services%s: %d, with %s and %s, %s\n%s", within(in), len(s.Services),
-		count(len(s.Links), "inferred link"), count(len(s.Unmatched), "unmatched end"), s.verdict(), s.gapLines())
+		phrase.Count(len(s.Links), "inferred link"), phrase.Count(len(s.Unmatched), "unmatched end"), s.verdict(), s.gapLines())
 	if c.Args.Bool("mermaid") {
 		s.text = s.draw(c, head)
 		return nil
@@ -132,7 +134,7 @@ func (s *Services) write(c *Call, in string) error {
 	p, err := paginate(c, len(rows), func(i int) mark { return mark{key: fmt.Sprintf("%06x", i), anchor: rows[i][1]} }, func(p page) string {
 		var b strings.Builder
 		if b.WriteString(head); p.from == 0 && names != nil {
-			b.WriteString(firstOf(names, 40) + "\n")
+			b.WriteString(phrase.FirstOf(names, 40) + "\n")
 		}
 		for i := p.from; i < p.to; i++ {
 			if i == p.from || rows[i][0] != rows[i-1][0] {
@@ -140,7 +142,7 @@ func (s *Services) write(c *Call, in string) error {
 			}
 			b.WriteString("  " + rows[i][1] + "\n")
 		}
-		return b.String() + p.more(count(len(rows)-p.to, "more end"))
+		return b.String() + p.more(phrase.Count(len(rows)-p.to, "more end"))
 	})
 	s.setPage(p)
 	n := len(s.Links)
@@ -162,7 +164,7 @@ func (s *Services) draw(c *Call, head string) string {
 			names = append(names, name)
 		}
 		if i+1 == len(s.Links) || s.Links[i+1].heading() != l.heading() {
-			edges, names = append(edges, mermaid.Edge{From: node(l.From), To: node(l.To), Label: firstOf(names, 2), Dotted: true}), nil
+			edges, names = append(edges, mermaid.Edge{From: node(l.From), To: node(l.To), Label: phrase.FirstOf(names, 2), Dotted: true}), nil
 		}
 	}
 	return c.draw(head, subjects, edges)

@@ -11,6 +11,8 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -98,7 +100,7 @@ func (c *Call) symbolIn(g *query.Graph) (lang.Symbol, error) {
 	if ambiguity := new(query.LookupError); in != "." && errors.As(err, &ambiguity) && ambiguity.Ambiguous {
 		var inside []lang.Symbol
 		for _, candidate := range ambiguity.Candidates {
-			if found, err := g.Lookup(candidate); err == nil && isUnder(found.Path(), in) {
+			if found, err := g.Lookup(candidate); err == nil && pathname.Within(found.Path(), in) {
 				inside = append(inside, found)
 			}
 		}
@@ -154,7 +156,7 @@ func showLines(c *Call, g *query.Graph, result *Shown, f *fact.File, first, last
 			}
 			fmt.Fprintf(&b, "%d %s\n", line, text)
 		}
-		return b.String() + p.more(count(result.Total-p.to, "more line"))
+		return b.String() + p.more(phrase.Count(result.Total-p.to, "more line"))
 	})
 	result.setPage(p)
 	result.Path, result.Line, result.EndLine = f.Path, first+p.from, first+p.to-1

@@ -8,6 +8,8 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -88,7 +90,7 @@ func listSites(c *Call, hits []query.Hit, in string) *siteList {
 	list.rows = make([]siteRow, 0, len(hits))
 	var last siteRow
 	for _, hit := range hits {
-		if !isUnder(hit.File.Path, in) {
+		if !pathname.Within(hit.File.Path, in) {
 			continue
 		}
 		row := siteRow{Hit: hit, section: last.section, order: last.order}
@@ -210,7 +212,7 @@ func (l *siteList) leftOut(p page) string {
 			tests++
 		}
 	}
-	text := fmt.Sprintf("%s in %s", count(len(l.rows)-p.to, "more site"), count(len(files), "file"))
+	text := fmt.Sprintf("%s in %s", phrase.Count(len(l.rows)-p.to, "more site"), phrase.Count(len(files), "file"))
 	if tests > 0 {
 		text += fmt.Sprintf(" (%d in tests)", tests)
 	}

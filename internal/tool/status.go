@@ -12,6 +12,8 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/all"
+	"github.com/sextant-nav/sextant/internal/pathname"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -58,7 +60,7 @@ func (c *Counts) Add(e *index.Entry) {
 }
 
 func (c *Counts) String() string {
-	text := fmt.Sprintf("%s, %s, %s", count(c.Files, "file"), count(c.Symbols, "symbol"), count(c.Sites, "site"))
+	text := fmt.Sprintf("%s, %s, %s", phrase.Count(c.Files, "file"), phrase.Count(c.Symbols, "symbol"), phrase.Count(c.Sites, "site"))
 	if c.Pending > 0 {
 		text += fmt.Sprintf(", %d pending", c.Pending)
 	}
@@ -95,7 +97,7 @@ func status(ctx context.Context, c *Call, notes []string) (Result, error) {
 		s := &Status{Format: index.Format, Notes: append([]string{}, notes...), Projects: []*ProjectStatus{}, Levels: map[string]lang.Level{}}
 		projects := map[[2]string]*ProjectStatus{}
 		for _, e := range g.Entries() {
-			if !isUnder(e.Path, in) {
+			if !pathname.Within(e.Path, in) {
 				continue
 			}
 			key := [2]string{e.Language, e.Place.Project}
@@ -200,5 +202,5 @@ func (s *Status) render(p page) string {
 		}
 		b.WriteByte('\n')
 	}
-	return b.String() + p.more(count(len(s.Projects)-p.to, "more project"))
+	return b.String() + p.more(phrase.Count(len(s.Projects)-p.to, "more project"))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/ingest"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 var indexOp = &Op{
@@ -55,7 +56,7 @@ func (r *Checked) Text() string {
 	if r.Fresh {
 		b.WriteString("the index is fresh\n")
 	} else {
-		fmt.Fprintf(&b, "%s since the index was refreshed; any query or `sextant index` mends that\n", count(len(r.Drift), "change"))
+		fmt.Fprintf(&b, "%s since the index was refreshed; any query or `sextant index` mends that\n", phrase.Count(len(r.Drift), "change"))
 	}
 	for _, d := range r.Drift {
 		fmt.Fprintf(&b, "%s: %s\n", d.Path, d.Change)
@@ -93,9 +94,9 @@ func (r *Verified) Passed() bool { return r.OK }
 // Text lists the problems.
 func (r *Verified) Text() string {
 	if r.OK {
-		return fmt.Sprintf("the store is sound: %s\n", count(r.Files, "file"))
+		return fmt.Sprintf("the store is sound: %s\n", phrase.Count(r.Files, "file"))
 	}
-	return fmt.Sprintf("the store has %s; drop it with `sextant clean`\n%s\n", count(len(r.Problems), "problem"), strings.Join(r.Problems, "\n"))
+	return fmt.Sprintf("the store has %s; drop it with `sextant clean`\n%s\n", phrase.Count(len(r.Problems), "problem"), strings.Join(r.Problems, "\n"))
 }
 
 var verifyOp = &Op{

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/sextant-nav/sextant/internal/config"
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 // A repository holds what git keeps outside the folders that are scanned: which files are tracked,
@@ -129,7 +130,7 @@ func (r *repository) loadSettings() {
 	}
 	r.settings = stamp(files...)
 	named := strings.TrimSuffix(r.git("config", "-z", "--path", "--get", "core.excludesFile"), "\x00")
-	r.globalIgnoreFile = absoluteFrom(r.top, cmp.Or(named, filepath.Join(xdg, "ignore")))
+	r.globalIgnoreFile = pathname.From(r.top, cmp.Or(named, filepath.Join(xdg, "ignore")))
 }
 
 // loadRules reads the ignore files that apply from above, weakest first.
@@ -197,24 +198,17 @@ func gitDirOf(dir string) string {
 		return dotGit
 	}
 	if target, ok := strings.CutPrefix(readText(dotGit), "gitdir:"); ok {
-		return absoluteFrom(dir, strings.TrimSpace(target))
+		return pathname.From(dir, strings.TrimSpace(target))
 	}
 	return ""
 }
 
 // commonDirOf returns the git folder that all worktrees of a repository share.
 func commonDirOf(gitDir string) string {
-	return absoluteFrom(gitDir, strings.TrimSpace(readText(filepath.Join(gitDir, "commondir"))))
+	return pathname.From(gitDir, strings.TrimSpace(readText(filepath.Join(gitDir, "commondir"))))
 }
 
 // isLinkedWorktree goes by the path alone, so that it also knows a worktree that git has pruned.
 func isLinkedWorktree(gitDir string) bool {
 	return filepath.Base(gitDir) != ".git" && filepath.Base(filepath.Dir(gitDir)) == "worktrees"
-}
-
-func absoluteFrom(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sextant-nav/sextant/internal/config"
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 // A project is a folder under test, with a home and git settings of its own.
@@ -41,7 +42,7 @@ func (p project) check(err error) {
 	}
 }
 
-func (p project) path(rel string) string { return absoluteFrom(p.root, rel) }
+func (p project) path(rel string) string { return pathname.From(p.root, rel) }
 
 func (p project) write(file, text string) {
 	p.Helper()

@@ -9,6 +9,14 @@ type TreeReader struct {
 	Read func(syntax.Node) *Expr
 }
 
+// Tree reads a whole file, and then shows each of its nodes to mark.
+func (r *TreeReader) Tree(root syntax.Node, mark func(syntax.Node)) {
+	r.Children(root)
+	for n := range root.Descendants() {
+		mark(n)
+	}
+}
+
 // Children reads a node's operands.
 func (r *TreeReader) Children(n syntax.Node) []*Expr {
 	var values []*Expr

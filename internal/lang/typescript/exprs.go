@@ -13,11 +13,7 @@ import (
 func (*language) ReadExprs(f *fact.File) *expr.File {
 	r := exprReader{&expr.TreeReader{Builder: expr.NewBuilder(f, true)}}
 	r.Read = r.expr
-	root := extract.Parse(f)
-	r.Children(root)
-	for n := range root.Descendants() {
-		r.mark(n)
-	}
+	r.Tree(extract.Parse(f), r.mark)
 	return r.Finish()
 }
 

@@ -82,5 +82,5 @@ func (r *reading) named(text string) []lang.Symbol {
 	if len(segments) == 0 {
 		return nil
 	}
-	return []lang.Symbol{external(fact.NewID(extract.Language, container, strings.Join(segments, ".")))}
+	return []lang.Symbol{lang.ExternalSymbol(fact.NewID(extract.Language, container, strings.Join(segments, ".")))}
 }

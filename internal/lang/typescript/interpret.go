@@ -12,6 +12,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang/typescript/checker"
 	"github.com/sextant-nav/sextant/internal/lang/typescript/extract"
 	"github.com/sextant-nav/sextant/internal/lang/typescript/project"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // The reasons for undecided sites.
@@ -59,7 +60,7 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 	v := r.verdict(f, s, symbols)
 	// An index leaves out or misplaces too much for any but its plainest answers to stand.
 	v.Provisional = session.Client() == nil && (r.indirect || r.unsure || s.Is(^extract.Qualifier&^fact.Member) ||
-		len(symbols) != 1 || !isIndexed(symbols[0]) || symbols[0].Name != s.Name || extract.ParseShape(symbols[0].Shape).Literal ||
+		len(symbols) != 1 || !symbols[0].IsIndexed() || symbols[0].Name != s.Name || extract.ParseShape(symbols[0].Shape).Literal ||
 		project.IsJavaScript(f.Path))
 	return v, r.err
 }
@@ -72,13 +73,13 @@ func (r *reading) verdict(f *fact.File, s *fact.Site, symbols []lang.Symbol) lan
 	qualifies := s.Is(extract.Qualifier)
 	for _, sym := range symbols {
 		target := fact.Target{ID: sym.ID}
-		if isIndexed(sym) {
+		if sym.IsIndexed() {
 			target.Path = sym.File.Path
 		} else if s.Role == fact.RoleExtends || s.Role == fact.RoleImplements {
 			v.Foreign = append(v.Foreign, describe(sym, f)...)
 		}
 		v.Targets = append(v.Targets, target)
-		qualifies = qualifies && isIndexed(sym) && extract.Qualifies(sym.Decl)
+		qualifies = qualifies && sym.IsIndexed() && extract.Qualifies(sym.Decl)
 	}
 	if qualifies && len(symbols) > 0 {
 		v.As = fact.RoleType
@@ -111,8 +112,6 @@ func (l *layout) isInstalled(f *fact.File) bool {
 		return err == nil
 	})
 }
-
-func isIndexed(sym lang.Symbol) bool { return sym.File != nil && !filepath.IsAbs(sym.File.Path) }
 
 // land returns the symbols that are declared at some landings.
 func (r *reading) land(landings []lang.Landing) []lang.Symbol {
@@ -158,7 +157,7 @@ func declaredAt(f *fact.File, offset int) *fact.Decl {
 		case d.NameSpan.Contains(offset), quoted && d.NameSpan.End <= offset && offset <= d.NameSpan.End+len(`]`):
 			return d
 		case (d.Name == extract.Default || d.Name == "<class>" || d.Kind.IsCode() || d.Kind == fact.Class) && d.Body > 0 && offset > d.Body &&
-			strings.Trim(f.Source[offset+1:d.Span.End], ";) ") == "" && !isWord(f.Source[offset]):
+			strings.Trim(f.Source[offset+1:d.Span.End], ";) ") == "" && !lexical.IsScriptWordByte(f.Source[offset]):
 			return d
 		case d.Name == extract.Default && offset == d.Span.End-1, d.Is(fact.Alias) && offset < d.NameSpan.Start:
 			return d
@@ -169,10 +168,6 @@ func declaredAt(f *fact.File, offset int) *fact.Decl {
 		return &f.Decls[i]
 	}
 	return nil
-}
-
-func isWord(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
 // passedAt returns the site for which the name at an offset stands: the value of
@@ -223,20 +218,16 @@ func (r *reading) follow(f *fact.File, s *fact.Site) []lang.Symbol {
 		return at.File != nil && at.File.Path == f.Path && s.Contains(at.Span.Start)
 	})
 	if origin, ok := extract.OriginOf(f, s); ok && len(landings) == 0 && r.set.IsThirdParty(f.Path, origin.Module) {
-		return []lang.Symbol{external(origin.ID())}
+		return []lang.Symbol{lang.ExternalSymbol(origin.ID())}
 	}
 	return r.land(landings)
-}
-
-func external(id fact.ID) lang.Symbol {
-	return lang.Symbol{Decl: &fact.Decl{ID: id, Name: id.Name(), Kind: fact.External, Parent: fact.TopLevel}}
 }
 
 // expected returns the members that a literal's method implements. Inference
 // can make a literal its own expected type, or another literal's.
 func (r *reading) expected(f *fact.File, s *fact.Site, landings []lang.Landing) []lang.Symbol {
 	symbols := slices.DeleteFunc(r.land(landings), func(sym lang.Symbol) bool {
-		return isIndexed(sym) && (sym.File.Path == f.Path && sym.NameSpan == s.Span || sym.Owner == "" && !sym.Is(fact.Abstract))
+		return sym.IsIndexed() && (sym.File.Path == f.Path && sym.NameSpan == s.Span || sym.Owner == "" && !sym.Is(fact.Abstract))
 	})
 	r.unsure = r.session.Client() == nil && len(landings) == 0
 	return symbols
@@ -267,10 +258,10 @@ func (r *reading) constructors(classes []lang.Symbol) []lang.Symbol {
 	for range mostHops {
 		var next []lang.Symbol
 		for _, class := range classes {
-			if class.Kind == fact.Constructor && isIndexed(class) { // an index names it in place of its class
+			if class.Kind == fact.Constructor && class.IsIndexed() { // an index names it in place of its class
 				found = append(found, r.session.Declared(class.Owner)...)
 			}
-			if class.Is(fact.Alias) && isIndexed(class) {
+			if class.Is(fact.Alias) && class.IsIndexed() {
 				if from, to := class.File.SitesIn(class.Span); from < to {
 					next = append(next, r.follow(class.File, &class.File.Sites[to-1])...)
 				}
@@ -281,7 +272,7 @@ func (r *reading) constructors(classes []lang.Symbol) []lang.Symbol {
 			own := func(d fact.Decl) bool { return d.Kind == fact.Constructor && d.Owner == class.ID }
 			if i := slices.IndexFunc(class.File.Decls, own); i >= 0 {
 				found = append(found, lang.Symbol{Decl: &class.File.Decls[i], File: class.File})
-			} else if isIndexed(class) {
+			} else if class.IsIndexed() {
 				next = append(next, r.bases(class)...)
 			}
 		}

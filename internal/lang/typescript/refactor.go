@@ -9,6 +9,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/typescript/extract"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 var (
@@ -79,7 +80,7 @@ func (*language) Repeats(f *fact.File, sites []*fact.Site) []*fact.Site {
 	opened := map[string]*fact.Site{}
 	for word := range occurrences(f, fact.NewSpan(0, len(f.Source)), sites[0].Name) {
 		start := word.Start
-		for start > 0 && (isWord(f.Source[start-1]) || f.Source[start-1] == '.') {
+		for start > 0 && (lexical.IsScriptWordByte(f.Source[start-1]) || f.Source[start-1] == '.') {
 			start--
 		}
 		tag := f.Source[start:word.End]
@@ -212,7 +213,7 @@ func occurrences(f *fact.File, in fact.Span, name string) iter.Seq[fact.Span] {
 			}
 			at += i
 			end := at + len(name)
-			whole := (at == 0 || !isWord(f.Source[at-1])) && (end == len(f.Source) || !isWord(f.Source[end]))
+			whole := (at == 0 || !lexical.IsScriptWordByte(f.Source[at-1])) && (end == len(f.Source) || !lexical.IsScriptWordByte(f.Source[end]))
 			if whole && !f.Comments.Contain(at) && !yield(fact.NewSpan(at, end)) {
 				return
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -87,12 +88,12 @@ func (x *extractor) parameters(list syntax.Node) {
 }
 
 var (
-	testCases  = set("it test specify bench fit xit xtest")
-	testSuites = set("describe suite context fdescribe xdescribe")
+	testCases  = lexical.SetOf("it test specify bench fit xit xtest")
+	testSuites = lexical.SetOf("describe suite context fdescribe xdescribe")
 	// testModifiers may follow the name of a case or a suite.
-	testModifiers = set("only skip todo each for concurrent sequential serial parallel fails failing skipIf runIf if fixme ignore")
+	testModifiers = lexical.SetOf("only skip todo each for concurrent sequential serial parallel fails failing skipIf runIf if fixme ignore")
 	// testRunners may come before it.
-	testRunners = set("Deno t test QUnit")
+	testRunners = lexical.SetOf("Deno t test QUnit")
 )
 
 // test declares a call such as it("title", () => …), and returns nil for any other.

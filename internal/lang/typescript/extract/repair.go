@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -120,12 +121,8 @@ func endsMember(text string) bool {
 		line, text = strings.TrimSpace(line), text[:max(start, 0)]
 		if line != "" && !strings.HasPrefix(line, "*") && !strings.HasPrefix(line, "/*") {
 			last := line[len(line)-1]
-			return !strings.HasSuffix(line, "=>") && (isWordByte(last) || strings.IndexByte(`])}>'"`, last) >= 0)
+			return !strings.HasSuffix(line, "=>") && (lexical.IsScriptWordByte(last) || strings.IndexByte(`])}>'"`, last) >= 0)
 		}
 	}
 	return false
-}
-
-func isWordByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }

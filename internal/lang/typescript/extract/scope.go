@@ -5,6 +5,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/typescript/project"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // space is which of a name's meanings is wanted: a value and a type can share one.
@@ -175,17 +176,9 @@ func (x *extractor) fix(r *reference, d *declaration) {
 	}
 }
 
-func set(words string) map[string]bool {
-	all := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		all[word] = true
-	}
-	return all
-}
-
 var (
 	// unremarkable globals get no site: nobody asks who uses them.
-	unremarkable = set(`undefined NaN Infinity arguments require module exports const bigint intrinsic
+	unremarkable = lexical.SetOf(`undefined NaN Infinity arguments require module exports const bigint intrinsic
 		Record Partial Required Readonly Pick Omit Exclude Extract NonNullable ReturnType Parameters Awaited`)
-	builtins = set(`Array ArrayBuffer BigInt Boolean Date JSON Math Number Object Promise Reflect String Symbol console`)
+	builtins = lexical.SetOf(`Array ArrayBuffer BigInt Boolean Date JSON Math Number Object Promise Reflect String Symbol console`)
 )

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/typescript/project"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // The flags of sites.
@@ -113,7 +114,7 @@ func DefaultOf(module string) string {
 // Segment returns a name as a segment of an ID.
 func Segment(name string) string {
 	for i := range len(name) {
-		if !isWordByte(name[i]) && (i > 0 || name[i] != '#') {
+		if !lexical.IsScriptWordByte(name[i]) && (i > 0 || name[i] != '#') {
 			return strconv.Quote(name)
 		}
 	}

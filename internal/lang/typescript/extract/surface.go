@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/typescript/project"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // globalKey is needed by every file, and provided by those that declare what
@@ -119,7 +120,7 @@ func (x *extractor) visibleCode() string {
 				gap = ' '
 			}
 		default:
-			if n := len(code); n > 0 && (gap == '\n' || gap == ' ' && isWordByte(c) == isWordByte(code[n-1])) {
+			if n := len(code); n > 0 && (gap == '\n' || gap == ' ' && lexical.IsScriptWordByte(c) == lexical.IsScriptWordByte(code[n-1])) {
 				code = append(code, gap)
 			}
 			code, gap = append(code, c), 0
