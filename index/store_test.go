@@ -20,6 +20,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 // file returns a file that declares one function, which calls others.
@@ -39,17 +40,10 @@ func file(path, name string, callees ...string) *fact.File {
 	return f
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t *testing.T, dir string, disk vfs.FS) *index.Store {
 	t.Helper()
 	s, err := index.Open(dir, index.Options{FS: disk, CacheBytes: 4096})
-	must(t, err)
+	assert.NoError(t, err)
 	return s
 }
 
@@ -93,15 +87,15 @@ func randomBatch(r *rand.Rand, model map[string]string) *index.Batch {
 
 func TestReplacingAFileLeavesNoKeyBehind(t *testing.T) {
 	s := open(t, "store", vfs.NewMem())
-	defer func() { must(t, s.Close()) }()
+	defer func() { assert.NoError(t, s.Close()) }()
 	var first, second index.Batch
 	first.Put(file("a.go", "A", "X"))
 	first.Put(file("b.go", "B", "X", "XY"))
-	must(t, s.Commit(&first))
+	assert.NoError(t, s.Commit(&first))
 	before := s.Snapshot()
 	defer before.Close()
 	second.Put(file("a.go", "A", "Y"))
-	must(t, s.Commit(&second))
+	assert.NoError(t, s.Commit(&second))
 	after := s.Snapshot()
 	defer after.Close()
 	if got := before.Paths(index.Uses, "go p X"); !slices.Equal(got, []string{"a.go", "b.go"}) {
@@ -130,24 +124,24 @@ func TestACrashAtEveryWriteLeavesSomeCommittedState(t *testing.T) {
 	model := map[string]string{}
 	states := []map[string]string{{}}
 	for i := range 24 {
-		must(t, s.Commit(randomBatch(r, model)))
+		assert.NoError(t, s.Commit(randomBatch(r, model)))
 		states = append(states, maps.Clone(model))
 		if got := contents(t, s); !maps.Equal(got, model) {
 			t.Fatalf("after batch %d: %v, want %v", i, got, model)
 		}
 		if i%3 == 0 {
-			must(t, s.Flush())
+			assert.NoError(t, s.Flush())
 		}
 	}
-	must(t, s.Compact(t.Context()))
-	must(t, s.Close())
+	assert.NoError(t, s.Compact(t.Context()))
+	assert.NoError(t, s.Close())
 	crashes = append(crashes, memory.CrashClone(vfs.CrashCloneCfg{}))
 
 	var got map[string]string
 	for i, crashed := range crashes {
 		s := open(t, "store", crashed)
 		got = contents(t, s)
-		must(t, s.Close())
+		assert.NoError(t, s.Close())
 		if !slices.ContainsFunc(states, func(state map[string]string) bool { return maps.Equal(state, got) }) {
 			t.Fatalf("crash %d left %v, which was never committed", i, got)
 		}
@@ -190,7 +184,7 @@ func TestAFullDiskLeavesAStoreThatOpens(t *testing.T) {
 		}
 		s = open(t, "store", memory)
 		got := contents(t, s)
-		must(t, s.Close())
+		assert.NoError(t, s.Close())
 		if !slices.ContainsFunc(states, func(state map[string]string) bool { return maps.Equal(state, got) }) {
 			t.Errorf("room for %d writes left %v, which was never committed", writes, got)
 		}
@@ -203,7 +197,7 @@ func TestAStoreRecoversWhenRoomIsMade(t *testing.T) {
 	s := open(t, "store", fillingDisk(vfs.NewMem(), &room))
 	var b index.Batch
 	b.Put(file("a.go", "A"))
-	must(t, s.Commit(&b))
+	assert.NoError(t, s.Commit(&b))
 	room.Store(0)
 	if err := s.Flush(); !errors.Is(err, index.ErrDiskFull) {
 		t.Fatalf("flushing to a full disk: %v", err)
@@ -214,7 +208,7 @@ func TestAStoreRecoversWhenRoomIsMade(t *testing.T) {
 	if got := contents(t, s); len(got) != 1 {
 		t.Errorf("the store has %v", got)
 	}
-	must(t, s.Close())
+	assert.NoError(t, s.Close())
 }
 
 func TestRefusals(t *testing.T) {
@@ -223,16 +217,16 @@ func TestRefusals(t *testing.T) {
 	if _, err := index.Open(dir, index.Options{}); !errors.Is(err, index.ErrLocked) {
 		t.Errorf("opening twice: %v", err)
 	}
-	must(t, s.Close())
+	assert.NoError(t, s.Close())
 
 	listing := func() (files []string) {
-		must(t, filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
+		assert.NoError(t, filepath.Walk(dir, func(path string, info os.FileInfo, err error) error {
 			files = append(files, fmt.Sprint(path, info.Size(), info.ModTime()))
 			return err
 		}))
 		return files
 	}
-	must(t, os.WriteFile(filepath.Join(dir, "FORMAT"), fmt.Append(nil, index.Format+1), 0o600))
+	assert.NoError(t, os.WriteFile(filepath.Join(dir, "FORMAT"), fmt.Append(nil, index.Format+1), 0o600))
 	before := listing()
 	if _, err := index.Open(dir, index.Options{}); !errors.Is(err, index.ErrNewerFormat) {
 		t.Errorf("opening a newer format: %v", err)

@@ -17,6 +17,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/lspclient"
 )
 
@@ -107,16 +108,9 @@ func start(t *testing.T, config lspclient.Config) *lspclient.Client {
 		config.Cmd, config.Timeout = nil, 2*config.Timeout
 		return start(t, config)
 	}
-	check(t, err)
-	t.Cleanup(func() { check(t, c.Close()) })
+	assert.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, c.Close()) })
 	return c
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestFaultsEndEveryCall(t *testing.T) {
@@ -159,7 +153,7 @@ func TestFaultsEndEveryCall(t *testing.T) {
 
 func TestBlockedInputIsAHang(t *testing.T) {
 	c := start(t, lspclient.Config{Timeout: 100 * time.Millisecond})
-	check(t, c.Notify(t.Context(), "freeze", nil))
+	assert.NoError(t, c.Notify(t.Context(), "freeze", nil))
 	var err error
 	for i := 0; err == nil; i++ {
 		err = c.Open(t.Context(), fmt.Sprintf("/%d.go", i), "go", strings.Repeat("x", 1<<20))
@@ -189,7 +183,7 @@ func TestDroppedRequestIsRetriedAndRefusedOneIsNot(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	var tries int
-	check(t, c.Call(t.Context(), "reload", nil, &tries))
+	assert.NoError(t, c.Call(t.Context(), "reload", nil, &tries))
 	if tries != 3 {
 		t.Errorf("answered at try %d, want 3", tries)
 	}
@@ -209,11 +203,11 @@ func TestReadyFollowsNotifications(t *testing.T) {
 			t.Fatalf("while busy: %+v, %v", state, err)
 		}
 		want := lspclient.State{Trouble: "no standard library"}
-		check(t, c.Notify(t.Context(), "status", want))
+		assert.NoError(t, c.Notify(t.Context(), "status", want))
 		if state, err := c.Ready(t.Context()); state != want || err != nil {
 			t.Fatalf("got %+v, %v", state, err)
 		}
-		check(t, c.Call(t.Context(), "status", lspclient.State{Busy: true}, nil))
+		assert.NoError(t, c.Call(t.Context(), "status", lspclient.State{Busy: true}, nil))
 	}
 }
 
@@ -236,7 +230,7 @@ func TestServerRequestsAreAnswered(t *testing.T) {
 	} {
 		var got json.RawMessage
 		params := json.RawMessage(`{"items":[{"section":"x"},{"section":"x.y"},{"section":"z"}]}`)
-		check(t, c.Call(t.Context(), "ask", map[string]any{"method": method, "params": params}, &got))
+		assert.NoError(t, c.Call(t.Context(), "ask", map[string]any{"method": method, "params": params}, &got))
 		if string(got) != want {
 			t.Errorf("%s: got %s, want %s", method, got, want)
 		}
@@ -245,13 +239,13 @@ func TestServerRequestsAreAnswered(t *testing.T) {
 
 func TestDocumentsAreSentOnlyWhenTheyDiffer(t *testing.T) {
 	c, ctx := start(t, lspclient.Config{}), t.Context()
-	check(t, c.CloseFile(ctx, "/a.go"))
+	assert.NoError(t, c.CloseFile(ctx, "/a.go"))
 	for _, text := range []string{"one", "one", "\xff\xfetwo"} {
-		check(t, c.Open(ctx, "/a.go", "go", text))
+		assert.NoError(t, c.Open(ctx, "/a.go", "go", text))
 	}
-	check(t, c.Changed(ctx, []lspclient.FileEvent{{Path: "/a.go", Kind: lspclient.Deleted}}))
+	assert.NoError(t, c.Changed(ctx, []lspclient.FileEvent{{Path: "/a.go", Kind: lspclient.Deleted}}))
 	var got []string
-	check(t, c.Call(ctx, "seen", nil, &got))
+	assert.NoError(t, c.Call(ctx, "seen", nil, &got))
 	want := []string{
 		`textDocument/didOpen {"textDocument":{"uri":"file:///a.go","languageId":"go","version":1,"text":"one"}}`,
 		`textDocument/didChange {"textDocument":{"uri":"file:///a.go","version":2},"contentChanges":[{"text":"` + "\ufffd\ufffd" + `two"}]}`,
@@ -268,7 +262,7 @@ func TestCloseSendsShutdownWithoutParams(t *testing.T) {
 	cmd := faultyCommand()
 	cmd.Stderr = &log
 	c := start(t, lspclient.Config{Cmd: cmd})
-	check(t, c.Close())
+	assert.NoError(t, c.Close())
 	if log.String() != "shutdown()" || !errors.Is(c.Err(), lspclient.ErrClosed) {
 		t.Errorf("the server saw %q and ended with %v", &log, c.Err())
 	}
@@ -276,21 +270,21 @@ func TestCloseSendsShutdownWithoutParams(t *testing.T) {
 
 func TestCloseKillsAFrozenServerAndItsChildren(t *testing.T) {
 	held, holder, err := os.Pipe()
-	check(t, err)
+	assert.NoError(t, err)
 	cmd := exec.Command("sh", "-c", `sleep 600 & exec "$0"`, os.Args[0])
 	cmd.Env, cmd.ExtraFiles = faultyCommand().Env, []*os.File{holder}
 	c := start(t, lspclient.Config{Cmd: cmd})
-	check(t, holder.Close())
-	check(t, c.Notify(t.Context(), "freeze", nil))
+	assert.NoError(t, holder.Close())
+	assert.NoError(t, c.Notify(t.Context(), "freeze", nil))
 	inFlight := make(chan error)
 	go func() { inFlight <- c.Call(t.Context(), "seen", nil, nil) }()
-	check(t, c.Close())
+	assert.NoError(t, c.Close())
 	if err := <-inFlight; !errors.Is(err, lspclient.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 	// This returns once no process holds the pipe.
 	_, err = io.ReadAll(held)
-	check(t, err)
+	assert.NoError(t, err)
 }
 
 func TestDecodeLocations(t *testing.T) {
@@ -307,7 +301,7 @@ func TestDecodeLocations(t *testing.T) {
 		`[{"targetUri":"file:///a","targetRange":{},"targetSelectionRange":` + name + `}]`: at("/a"),
 	} {
 		got, err := lspclient.DecodeLocations(json.RawMessage(answer))
-		check(t, err)
+		assert.NoError(t, err)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", answer, diff)
 		}

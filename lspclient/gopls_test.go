@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/toolchain"
 	"github.com/sextant-nav/sextant/lspclient"
 )
@@ -18,18 +19,18 @@ func TestGopls(t *testing.T) {
 	}
 	ctx := t.Context()
 	cache, err := os.UserCacheDir()
-	check(t, err)
+	assert.NoError(t, err)
 	tools := &toolchain.Manager{Dir: filepath.Join(cmp.Or(os.Getenv("SEXTANT_HOME"), filepath.Join(cache, "sextant")), "tools")}
 	gopls, err := tools.Ensure(ctx, toolchain.Tool{Name: "gopls", Version: "v0.23.0", Probe: []string{"version"}, Go: "golang.org/x/tools/gopls"})
-	check(t, err)
+	assert.NoError(t, err)
 
 	root, err := filepath.EvalSymlinks(t.TempDir())
-	check(t, err)
+	assert.NoError(t, err)
 	root = filepath.Join(root, "my café #1")
-	check(t, os.Mkdir(root, 0o755))
+	assert.NoError(t, os.Mkdir(root, 0o755))
 	write := func(name, text string) string {
 		path := filepath.Join(root, name)
-		check(t, os.WriteFile(path, []byte(text), 0o644))
+		assert.NoError(t, os.WriteFile(path, []byte(text), 0o644))
 		return path
 	}
 	const useText = "package p\n\nvar _, _ = \"😀\", T{}.Run\n"
@@ -50,7 +51,7 @@ func TestGopls(t *testing.T) {
 	}
 
 	c := start(t, lspclient.Config{Name: "gopls", Cmd: tools.Command(ctx, gopls.Path), Folders: []string{root}})
-	check(t, c.Open(ctx, use, "go", useText))
+	assert.NoError(t, c.Open(ctx, use, "go", useText))
 	var wg sync.WaitGroup
 	for range 200 {
 		wg.Go(func() { expect(method)(c.Definition(ctx, use, call.Start)) })
@@ -59,9 +60,9 @@ func TestGopls(t *testing.T) {
 	expect(call)(c.References(ctx, def, method.Start))
 	expect(method)(c.Implementation(ctx, def, abstract.Start))
 
-	check(t, os.Remove(def))
+	assert.NoError(t, os.Remove(def))
 	moved := write("moved.go", "package p\ntype T struct{}\nfunc (T) Run() {}\n")
-	check(t, c.Changed(ctx, []lspclient.FileEvent{{Path: def, Kind: lspclient.Deleted}, {Path: moved, Kind: lspclient.Created}}))
-	check(t, c.Open(ctx, use, "go", "\n"+useText))
+	assert.NoError(t, c.Changed(ctx, []lspclient.FileEvent{{Path: def, Kind: lspclient.Deleted}, {Path: moved, Kind: lspclient.Created}}))
+	assert.NoError(t, c.Open(ctx, use, "go", "\n"+useText))
 	expect(span(moved, 2, 9))(c.Definition(ctx, use, lspclient.Position{Line: 3, Character: 21}))
 }

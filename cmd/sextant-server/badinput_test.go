@@ -17,6 +17,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/httpapi"
 	"github.com/sextant-nav/sextant/internal/team/records"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 func gzipped(parts ...[]byte) []byte {
@@ -126,7 +127,7 @@ func TestABuildThatRunsOutOfMemoryFailsAlone(t *testing.T) {
 	c.stop()
 	c.server = p.start(t, "--job-memory", "1MiB")
 	path, header := uploadOf("shop", "main", 2)
-	holds(t, c.await(decoded[records.Upload](c.expect(202, "POST", path, shop("new"), header...)).ID).Reason, "--job-memory")
+	assert.Contains(t, c.await(decoded[records.Upload](c.expect(202, "POST", path, shop("new"), header...)).ID).Reason, "--job-memory")
 	c.serves("shop", "", "good")
 	c.stop()
 	c.server = p.start(t)

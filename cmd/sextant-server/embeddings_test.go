@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -51,5 +52,5 @@ func TestSearchAlsoRanksByAnEmbedder(t *testing.T) {
 		t.Fatalf("%d repositories have vectors", kept())
 	}
 	c.expect(204, "DELETE", "/api/v1/repositories/a", nil)
-	eventually(t, "a deleted repository's vectors are gone", func() bool { return kept() == 1 })
+	assert.Eventually(t, "a deleted repository's vectors are gone", func() bool { return kept() == 1 })
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/httpapi"
 	"github.com/sextant-nav/sextant/internal/team/records"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 var keepIn = flag.String("keep-server-in", "", "write a sample server of the present format to this new folder")
@@ -36,7 +37,7 @@ func checkSample(t *testing.T, dir string) {
 	}
 	job := decoded[httpapi.Created](c.expect(202, "POST", "/api/v1/repositories/shop/rebuild", nil))
 	c.settle()
-	holds(t, c.expect(200, "GET", "/api/v1/jobs/"+job.ID.String(), nil).body, `"state":"done"`)
+	assert.Contains(t, c.expect(200, "GET", "/api/v1/jobs/"+job.ID.String(), nil).body, `"state":"done"`)
 	check()
 	if strings.Contains(c.log.String(), "index lost") {
 		t.Error("a stored index could not be opened")
@@ -70,7 +71,7 @@ func TestANewerDatabaseIsRefusedUnchanged(t *testing.T) {
 	defer func() { _ = db.Close() }()
 	must(db.Exec("INSERT INTO migrations VALUES (1000)"))
 	out, err := program("serve", "--data", dir, "--listen", "127.0.0.1:0").CombinedOutput()
-	if holds(t, string(out), "newer sextant-server"); err == nil {
+	if assert.Contains(t, string(out), "newer sextant-server"); err == nil {
 		t.Error("it started")
 	}
 }

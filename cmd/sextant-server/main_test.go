@@ -14,11 +14,11 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/sextant-nav/sextant/internal/httpapi"
 	"github.com/sextant-nav/sextant/internal/team/assemble"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 // asProgram makes the test binary the server's, so that the tests run real processes.
@@ -53,16 +53,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-// eventually waits for a condition, however slow the machine is.
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(4 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }
 
 // output collects what a process writes.
@@ -120,7 +110,7 @@ func (p place) start(t *testing.T, flags ...string) *server {
 			t.Log(regexp.MustCompile(`(?m)^.*"msg":"request".*\n`).ReplaceAllString(s.log.String(), ""))
 		}
 	})
-	eventually(t, "the server listens", func() bool { return listening.MatchString(s.log.String()) || len(s.ended) > 0 })
+	assert.Eventually(t, "the server listens", func() bool { return listening.MatchString(s.log.String()) || len(s.ended) > 0 })
 	match := listening.FindStringSubmatch(s.log.String())
 	if match == nil {
 		t.Fatal("the server ended")
@@ -215,23 +205,14 @@ type args = map[string]any
 func (c client) text(op string, a args, phrases ...string) string {
 	c.t.Helper()
 	text := c.expect(200, "POST", "/api/v1/query/"+op, a, "Accept", "text/plain").body
-	holds(c.t, text, phrases...)
+	assert.Contains(c.t, text, phrases...)
 	return text
-}
-
-func holds(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is not in:\n%s", phrase, text)
-		}
-	}
 }
 
 // settle waits until the organisation has no job left.
 func (c client) settle() {
 	c.t.Helper()
-	eventually(c.t, "no job is left", func() bool {
+	assert.Eventually(c.t, "no job is left", func() bool {
 		for _, job := range decoded[httpapi.Jobs](c.expect(200, "GET", "/api/v1/jobs?limit=1000", nil)).Jobs {
 			if job.State == "queued" || job.State == "running" {
 				return false
@@ -253,25 +234,25 @@ func TestCommandLine(t *testing.T) {
 		}
 		return string(out)
 	}
-	holds(t, run(2, "serve"), "data")
-	holds(t, run(2, "serve", "--data", s.dir, "--max-upload", "much"), "512MiB")
-	holds(t, run(2, "serve", "--data", s.dir, "--database", "postgres:///sextant"), "needs --storage")
-	holds(t, run(3, "serve", "--data", t.TempDir(), "--storage", "file://"+s.dir+"/unmounted"), "opening the storage")
-	holds(t, run(2, "serve", "--data", s.dir, "--embeddings-model", "test"), "--embeddings-url")
-	holds(t, run(3, "serve", "--data", s.dir), "another server is using")
-	holds(t, run(2, "token", "--data", s.dir, "--org", "acme", "--scope", "root"), "read, upload, admin")
-	holds(t, run(2, "worker", "--server", s.url), "--run-builds")
+	assert.Contains(t, run(2, "serve"), "data")
+	assert.Contains(t, run(2, "serve", "--data", s.dir, "--max-upload", "much"), "512MiB")
+	assert.Contains(t, run(2, "serve", "--data", s.dir, "--database", "postgres:///sextant"), "needs --storage")
+	assert.Contains(t, run(3, "serve", "--data", t.TempDir(), "--storage", "file://"+s.dir+"/unmounted"), "opening the storage")
+	assert.Contains(t, run(2, "serve", "--data", s.dir, "--embeddings-model", "test"), "--embeddings-url")
+	assert.Contains(t, run(3, "serve", "--data", s.dir), "another server is using")
+	assert.Contains(t, run(2, "token", "--data", s.dir, "--org", "acme", "--scope", "root"), "read, upload, admin")
+	assert.Contains(t, run(2, "worker", "--server", s.url), "--run-builds")
 
 	listed := run(0, "token", "--data", s.dir, "--org", "acme", "--list")
-	holds(t, listed, "read,upload\tvalid")
+	assert.Contains(t, listed, "read,upload\tvalid")
 	c.expect(200, "GET", "/api/v1/repositories", nil)
 	run(0, "token", "--data", s.dir, "--org", "acme", "--revoke", strings.Fields(listed)[0])
 	c.expect(401, "GET", "/api/v1/repositories", nil)
 
-	holds(t, c.expect(404, "GET", "/api/v1/repositories/example.com/acme/shop", nil).body, `"code":"not_found"`, "%2F")
-	holds(t, c.expect(405, "GET", "/api/v1/query/callers", nil).body, `"this route takes POST"`)
+	assert.Contains(t, c.expect(404, "GET", "/api/v1/repositories/example.com/acme/shop", nil).body, `"code":"not_found"`, "%2F")
+	assert.Contains(t, c.expect(405, "GET", "/api/v1/query/callers", nil).body, `"this route takes POST"`)
 	c.expect(200, "GET", "/readyz", nil)
-	holds(t, c.expect(200, "GET", "/metrics", nil).body, `sextant_request_seconds_count{operation="list-repositories",status="401"} 1`, "sextant_jobs_queued 0")
+	assert.Contains(t, c.expect(200, "GET", "/metrics", nil).body, `sextant_request_seconds_count{operation="list-repositories",status="401"} 1`, "sextant_jobs_queued 0")
 	s.stop()
 	for line := range strings.Lines(s.log.String()) {
 		if !json.Valid([]byte(line)) {

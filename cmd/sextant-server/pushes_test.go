@@ -19,6 +19,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/team"
 	"github.com/sextant-nav/sextant/internal/team/assemble"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 // gitHost serves repositories over HTTP to those who have its password.
@@ -70,13 +71,7 @@ func (h gitHost) create(name, dir string) checkout {
 
 func (c checkout) git(args ...string) string {
 	c.t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}, args...)...)
-	cmd.Dir = c.dir
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		c.t.Fatalf("git %v: %v\n%s", args, err, out)
-	}
-	return strings.TrimSpace(string(out))
+	return testkit.Git(c.t, c.dir, args...)
 }
 
 func (c checkout) write(path, text string) { testkit.Write(c.t, c.dir, path, text) }
@@ -96,7 +91,7 @@ func (c client) details(repo string) httpapi.Details {
 
 func (c client) awaitCommit(repo, commit string) {
 	c.t.Helper()
-	eventually(c.t, commit+" is served", func() bool { return c.details(repo).Commit == commit })
+	assert.Eventually(c.t, commit+" is served", func() bool { return c.details(repo).Commit == commit })
 }
 
 const library = `
@@ -149,19 +144,19 @@ func TestWebhooksAndPollingIndexPushes(t *testing.T) {
 		github(401, "wrong", "push", "1", "refs/heads/main", address)
 		gitlab(401, "wrong", "1", "refs/heads/main")
 		anyone.expect(401, "POST", hook.Path, args{})
-		holds(t, github(202, hook.Secret, "ping", "0", "", "").Ignored, "no push")
-		holds(t, github(202, hook.Secret, "push", "0", "refs/tags/v1", address).Ignored, "no push")
-		holds(t, github(202, hook.Secret, "push", "0", "refs/heads/main", host.url+"/unknown.git").Ignored, "no repository")
+		assert.Contains(t, github(202, hook.Secret, "ping", "0", "", "").Ignored, "no push")
+		assert.Contains(t, github(202, hook.Secret, "push", "0", "refs/tags/v1", address).Ignored, "no push")
+		assert.Contains(t, github(202, hook.Secret, "push", "0", "refs/heads/main", host.url+"/unknown.git").Ignored, "no repository")
 		if jobs := github(202, hook.Secret, "push", "1", "refs/heads/main", address).Jobs; len(jobs) != 1 {
 			t.Fatalf("a push queued %v", jobs)
 		}
-		holds(t, github(202, hook.Secret, "push", "1", "refs/heads/main", address).Ignored, "delivered before")
+		assert.Contains(t, github(202, hook.Secret, "push", "1", "refs/heads/main", address).Ignored, "delivered before")
 		c.awaitCommit("lib", second)
 
 		work.write("topic.go", "package lib\n\nfunc Topic() {}\n")
 		work.push("topic")
 		gitlab(202, hook.Secret, "2", "refs/heads/topic")
-		holds(t, gitlab(202, hook.Secret, "2", "refs/heads/topic").Ignored, "delivered before")
+		assert.Contains(t, gitlab(202, hook.Secret, "2", "refs/heads/topic").Ignored, "delivered before")
 		c.settle()
 		c.text("show", args{"symbol": "Topic", "repo": "lib", "ref": "topic"}, "func Topic()")
 		work.git("push", work.remote, ":topic")
@@ -223,7 +218,7 @@ func TestARemoteLeadsNowhereElse(t *testing.T) {
 		host.url + "/lib.git":        "cannot read the remote", // without its credential
 	} {
 		c.expect(200, "POST", "/api/v1/repositories", httpapi.Registration{Name: "lib", Remote: remote})
-		eventually(t, "the remote is refused for "+trouble, func() bool { return strings.Contains(c.details("lib").Trouble, trouble) })
+		assert.Eventually(t, "the remote is refused for "+trouble, func() bool { return strings.Contains(c.details("lib").Trouble, trouble) })
 	}
 	if reached.Load() {
 		t.Error("the server asked an address that was not allowed")

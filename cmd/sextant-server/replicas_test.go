@@ -13,6 +13,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/httpapi"
 	"github.com/sextant-nav/sextant/internal/team/records"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 func TestAReplicaIsKilledInTheMiddleOfAJob(t *testing.T) {
@@ -80,7 +81,7 @@ func TestAReplicaIsKilledInTheMiddleOfAJob(t *testing.T) {
 	}
 	send(survivor)
 	armed.Store(true)
-	eventually(t, "a job is caught", func() bool {
+	assert.Eventually(t, "a job is caught", func() bool {
 		if queued := decoded[httpapi.Jobs](survivor.expect(200, "GET", "/api/v1/jobs?state=queued", nil)).Jobs; len(queued) < 2 {
 			send(replicas[n%2])
 		}
@@ -100,7 +101,7 @@ func TestAReplicaIsKilledInTheMiddleOfAJob(t *testing.T) {
 	for _, repo := range repos {
 		survivor.serves(repo, "", hash(n))
 	}
-	holds(t, survivor.log.String(), "job rescued", `"attempt":2`)
+	assert.Contains(t, survivor.log.String(), "job rescued", `"attempt":2`)
 	if reads.Load() == 0 {
 		t.Error("nothing was read meanwhile")
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/publish"
 	"github.com/sextant-nav/sextant/internal/team/records"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 // sampleSCIP returns an index of one file, in which Serve uses Open.
@@ -42,7 +43,7 @@ func TestSCIPWithoutSource(t *testing.T) {
 		c.await(send(about, data))
 		id := send(about+"&root=tools/&multiPart=true&numParts=2", nil)
 		send("uploadId="+id.String()+"&index=1", data[30:])
-		holds(t, c.expect(400, "POST", "/.api/scip/upload?done=true&uploadId="+id.String(), nil).body, "only 1 of the 2 parts")
+		assert.Contains(t, c.expect(400, "POST", "/.api/scip/upload?done=true&uploadId="+id.String(), nil).body, "only 1 of the 2 parts")
 		c.expect(400, "POST", "/.api/scip/upload?index=2&uploadId="+id.String(), data)
 		send("uploadId="+id.String()+"&index=0", data[:30])
 		for range 2 {
@@ -93,7 +94,7 @@ func TestRealIndexersWithAndWithoutTheRemote(t *testing.T) {
 	}
 
 	host.register(c, "shop")
-	eventually(t, "the remote is polled", func() bool { return len(c.details("shop").Commits) == 2 })
+	assert.Eventually(t, "the remote is polled", func() bool { return len(c.details("shop").Commits) == 2 })
 	c.settle()
 	c.text("callers", args{"symbol": "Store.Get", "repo": "shop"}, shopCallers, "1 commit behind main", "item, err := c.Store.Get(id)")
 	c.text("callers", args{"symbol": "go errors New", "repo": "shop"}, "1 call", `errors.New("no such item")`)

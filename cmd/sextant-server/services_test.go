@@ -18,6 +18,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 var storageKeys = []string{"AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test-secret", "AWS_EC2_METADATA_DISABLED=true"}
@@ -108,7 +110,7 @@ func startService(t *testing.T, cmd *exec.Cmd, ready func() bool) {
 			t.Log(log)
 		}
 	}()
-	eventually(t, cmd.Path+" answers", func() bool { return len(ended) > 0 || ready() })
+	assert.Eventually(t, cmd.Path+" answers", func() bool { return len(ended) > 0 || ready() })
 	if len(ended) > 0 {
 		t.Fatalf("%s ended: %v", cmd.Path, <-ended)
 	}

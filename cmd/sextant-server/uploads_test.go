@@ -17,6 +17,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/publish"
 	"github.com/sextant-nav/sextant/internal/team/records"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -77,7 +78,7 @@ func (c client) upload(repo, branch string, n int, data []byte) records.Upload {
 
 func (c client) await(id records.ID) (u records.Upload) {
 	c.t.Helper()
-	eventually(c.t, "the upload is built", func() bool {
+	assert.Eventually(c.t, "the upload is built", func() bool {
 		u = decoded[records.Upload](c.expect(200, "GET", fmt.Sprint(publish.UploadsPath, "/", id), nil))
 		return u.State == "served" || u.State == "failed"
 	})
@@ -121,7 +122,7 @@ func TestBranchesFollowUploadsThatComeInAnyOrder(t *testing.T) {
 		c.serves(repo, hash(2)[:12], "two")
 		c.text("callers", args{"symbol": "Store.Get", "repo": repo}, shopCallers)
 		c.expect(404, "POST", "/api/v1/query/grep", marksAt(repo, "gone"))
-		holds(t, c.expect(404, "POST", "/api/v1/query/grep", marksAt("shp", "")).body, repo)
+		assert.Contains(t, c.expect(404, "POST", "/api/v1/query/grep", marksAt("shp", "")).body, repo)
 
 		// A commit in parts takes over once it lacks nothing, and can be asked before.
 		c.upload(repo, "main", 5, shop("five", "web"))
@@ -144,7 +145,7 @@ func TestBranchesFollowUploadsThatComeInAnyOrder(t *testing.T) {
 		// A part of another tree takes nothing away.
 		odd := &bundle.Bundle{Header: bundle.Header{Projects: []bundle.Project{{Language: "go", Root: "api", Omitted: true}}}}
 		path, _ := uploadOf(repo, "main", 5)
-		holds(t, c.await(decoded[records.Upload](c.expect(202, "POST", path, written(odd))).ID).Reason, "another tree")
+		assert.Contains(t, c.await(decoded[records.Upload](c.expect(202, "POST", path, written(odd))).ID).Reason, "another tree")
 		c.serves(repo, "", "five")
 
 		c.upload("example.com/acme/other", "trunk", 1, shop("other"))
@@ -153,7 +154,7 @@ func TestBranchesFollowUploadsThatComeInAnyOrder(t *testing.T) {
 		c.expect(400, "POST", "/api/v1/query/status", args{"colour": 1})
 		c.text("grep", args{"pattern": "^// mark ", "all": true}, "mark five", "mark other")
 		c.text("callers", args{"symbol": "Store.Get@shop", "in": "acme/shop/api"}, "["+repo+"]", ", complete")
-		holds(t, c.expect(404, "POST", "/api/v1/query/grep", marksAt("", hash(5))).body, "name its repository")
+		assert.Contains(t, c.expect(404, "POST", "/api/v1/query/grep", marksAt("", hash(5))).body, "name its repository")
 
 		c.expect(202, "POST", "/api/v1/repositories/"+url.PathEscape(repo)+"/rebuild?ref=next", nil)
 		c.settle()
@@ -186,9 +187,9 @@ func TestMCP(t *testing.T) {
 	if len(listed.Result.Tools) != 8 || listed.Result.Tools[0].InputSchema.Properties["repo"] == nil || listed.Result.Tools[7].InputSchema.Properties["ref"] == nil {
 		t.Errorf("the tools are %+v", listed)
 	}
-	holds(t, c.expect(200, "POST", "/mcp", toolCall("callers", args{"symbol": "Store.Get", "repo": "shop", "ref": "main"})).body, shopCallers)
-	holds(t, c.expect(200, "POST", "/mcp", toolCall("show", args{"symbol": "Store.Get"})).body, "returns the item with an ID")
-	holds(t, c.expect(200, "POST", "/mcp", toolCall("impact", args{"repo": "shop"})).body, `"isError":true`, "working tree")
+	assert.Contains(t, c.expect(200, "POST", "/mcp", toolCall("callers", args{"symbol": "Store.Get", "repo": "shop", "ref": "main"})).body, shopCallers)
+	assert.Contains(t, c.expect(200, "POST", "/mcp", toolCall("show", args{"symbol": "Store.Get"})).body, "returns the item with an ID")
+	assert.Contains(t, c.expect(200, "POST", "/mcp", toolCall("impact", args{"repo": "shop"})).body, `"isError":true`, "working tree")
 }
 
 func toolCall(name string, arguments args) args {
@@ -215,7 +216,7 @@ func TestRetentionKeepsOnlyWhatTheDefaultBranchNeeds(t *testing.T) {
 		c.upload("shop", "idle", 3, shop("three"))
 		s.stop()
 		c.server = p.start(t, "--retention", "100ms", "--blob-grace", "0")
-		eventually(t, "the old commits are gone", func() bool {
+		assert.Eventually(t, "the old commits are gone", func() bool {
 			d := decoded[httpapi.Details](c.expect(200, "GET", "/api/v1/repositories/shop", nil))
 			return len(d.Commits) == 1 && len(d.Branches) == 1 && (p.storage != "" || len(p.blobs("")) == 3)
 		})

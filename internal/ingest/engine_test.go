@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/workspace"
 )
@@ -19,13 +20,6 @@ func callers(t *testing.T, w *testkit.Workspace, args tool.Args) *tool.Sites {
 	return answer
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestCheckListsDriftAndMendsNothing(t *testing.T) {
 	root := testkit.Copy(t, testkit.Testdata("shop", "api"))
 	w := testkit.Open(t, root)
@@ -35,8 +29,8 @@ func TestCheckListsDriftAndMendsNothing(t *testing.T) {
 	}
 	testkit.Write(t, root, "store/new.go", "package store\n")
 	testkit.Write(t, root, "cart/cart.go", "package cart\n")
-	must(t, os.Remove(filepath.Join(root, "report/daily.go")))
-	must(t, os.Chtimes(filepath.Join(root, "store/store.go"), time.Now(), time.Now()))
+	assert.NoError(t, os.Remove(filepath.Join(root, "report/daily.go")))
+	assert.NoError(t, os.Chtimes(filepath.Join(root, "store/store.go"), time.Now(), time.Now()))
 	for range 2 {
 		r := w.Try("check", nil)
 		if r.Exit != 1 || !strings.HasSuffix(r.Output, "\ncart/cart.go: modified\nreport/daily.go: deleted\nstore/new.go: added\n") {
@@ -65,7 +59,7 @@ func TestAQuestionResolvesOnlyWhatItNeedsAndTheBackgroundTheRest(t *testing.T) {
 	if w.JSON("status", nil, &status); !cold.Complete || cold.Total != 4 || status.Pending < status.Sites/2 {
 		t.Fatalf("%+v with %d of %d sites pending", cold, status.Pending, status.Sites)
 	}
-	must(t, w.Close())
+	assert.NoError(t, w.Close())
 
 	options.Watch, options.ServerIdle = true, 100*time.Millisecond
 	w = testkit.OpenWith(t, options)
@@ -93,12 +87,12 @@ func TestACorruptStoreIsSetAsideAndRebuilt(t *testing.T) {
 		options := workspace.Options{Root: testkit.Copy(t, testkit.Testdata("shop", "api")), Dir: filepath.Join(t.TempDir(), "index")}
 		w := testkit.OpenWith(t, options)
 		want := w.Text("show", tool.Args{"symbol": "Store.Get"})
-		must(t, w.Close())
+		assert.NoError(t, w.Close())
 		files, _ := filepath.Glob(filepath.Join(options.Dir, "data", name))
 		for _, file := range files {
 			data, err := os.ReadFile(file)
-			must(t, err)
-			must(t, os.WriteFile(file, damage(data), 0o600))
+			assert.NoError(t, err)
+			assert.NoError(t, os.WriteFile(file, damage(data), 0o600))
 		}
 
 		options.Notify = func(line string) { notices = append(notices, line) }
@@ -140,12 +134,12 @@ make().run()
 	ci := testkit.Open(t, root)
 	ci.Text("index", nil)
 	b, err := ci.Engine().Pack("", nil)
-	must(t, err)
+	assert.NoError(t, err)
 
 	generate("B")
 	w := testkit.Open(t, root)
 	_, err = w.Engine().Adopt(b)
-	must(t, err)
+	assert.NoError(t, err)
 	if answer := callers(t, w, tool.Args{"symbol": "B.run"}); answer.Total != 1 || answer.Sites[0].Kind != "direct" {
 		t.Errorf("%+v", answer)
 	}

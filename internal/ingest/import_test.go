@@ -12,6 +12,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/ingest"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/workspace"
 )
@@ -47,7 +48,7 @@ func scipOf(t *testing.T, archive string) (data []byte) {
 	_, err := testkit.Open(t, testkit.Project(t, archive)).Engine().Index(t.Context(), ingest.IndexOptions{
 		Via: lang.ViaSCIP, Keep: func(_, path string) (err error) { data, err = os.ReadFile(path); return err },
 	})
-	must(t, err)
+	assert.NoError(t, err)
 	return data
 }
 
@@ -66,8 +67,8 @@ func TestSCIPFilesFromElsewhere(t *testing.T) {
 	other := scipOf(t, "-- go.mod --\nmodule other\n-- use.go --\npackage other\n\nvar Something = len(\"\")\n")
 	save := func(name string, data []byte, age time.Duration) string {
 		path := filepath.Join(t.TempDir(), name)
-		must(t, os.WriteFile(path, data, 0o644))
-		must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
+		assert.NoError(t, os.WriteFile(path, data, 0o644))
+		assert.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(-age)))
 		return path
 	}
 
@@ -75,7 +76,7 @@ func TestSCIPFilesFromElsewhere(t *testing.T) {
 		var packed bytes.Buffer
 		z := gzip.NewWriter(&packed)
 		_, _ = z.Write(index)
-		must(t, z.Close())
+		assert.NoError(t, z.Close())
 		w := withoutServers(t, testkit.Project(t, threeFiles))
 		w.Text("index", tool.Args{"scip": save("good.scip.gz", packed.Bytes(), -time.Minute)})
 		if answer := callers(t, w, tool.Args{"symbol": "A.Run"}); !answer.Complete || answer.Total != 1 {
@@ -149,8 +150,8 @@ func open() (k kqueue) { return }
 	file, data := filepath.Join(t.TempDir(), "darwin.scip"), scipOf(t, project)
 	t.Setenv("GOOS", "linux")
 	w := testkit.Open(t, testkit.Project(t, project))
-	must(t, os.WriteFile(file, data, 0o644))
-	must(t, os.Chtimes(file, time.Time{}, time.Now().Add(time.Minute)))
+	assert.NoError(t, os.WriteFile(file, data, 0o644))
+	assert.NoError(t, os.Chtimes(file, time.Time{}, time.Now().Add(time.Minute)))
 	w.Text("index", tool.Args{"scip": file})
 	for _, symbol := range []string{"epoll.Wait", "kqueue.Wait"} {
 		if answer := callers(t, w, tool.Args{"symbol": symbol}); !answer.Complete || answer.Total != 1 {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/notes"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -90,36 +91,36 @@ func (p *project) deep(ctx context.Context, env []string, args tool.Args) (respo
 func TestDeepPaysOnlyForWhatChanged(t *testing.T) {
 	p, e := open(t, testkit.Project(t, plain)), serve(t)
 	response, _ := p.deep(t.Context(), e.env, tool.Args{"estimate": true})
-	has(t, response.Output, "5 to write, 0 up to date; an estimated ")
+	assert.Contains(t, response.Output, "5 to write, 0 up to date; an estimated ")
 	if _, err := os.Stat(p.dir); err == nil {
 		t.Error("an estimate wrote notes")
 	}
 	e.wasAsked(t)
 
 	response, notices := p.deep(t.Context(), e.env, tool.Args{"deep": true})
-	has(t, notices, "5 to write", "summarising: 5/5")
-	has(t, response.Output, "5 written, 0 up to date; the endpoint counted 500 tokens in and 50 out")
+	assert.Contains(t, notices, "5 to write", "summarising: 5/5")
+	assert.Contains(t, response.Output, "5 written, 0 up to date; the endpoint counted 500 tokens in and 50 out")
 	e.wasAsked(t, "Item", "Letter", "Shelf", "mail", "store")
-	has(t, p.files()["store/Shelf.md"], "**Model-written (small):** All about Shelf warehouse furniture.",
+	assert.Contains(t, p.files()["store/Shelf.md"], "**Model-written (small):** All about Shelf warehouse furniture.",
 		"Picked by the model.\n\n- `store/store.go:11` `type Shelf struct {`\n\n")
-	has(t, p.Text("search", tool.Args{"query": "furniture"}), "Shelf: All about Shelf warehouse furniture. [struct, model-written]")
-	has(t, p.Text("search", tool.Args{"query": "which code has the pigeon"}), "mail/mail.go:3-5 Letter")
-	has(t, p.Text("show", tool.Args{"symbol": "Shelf"}), "summary (model-written): All about Shelf")
-	has(t, p.Text("map", tool.Args{"path": "mail"}), "summary (model-written): All about mail")
+	assert.Contains(t, p.Text("search", tool.Args{"query": "furniture"}), "Shelf: All about Shelf warehouse furniture. [struct, model-written]")
+	assert.Contains(t, p.Text("search", tool.Args{"query": "which code has the pigeon"}), "mail/mail.go:3-5 Letter")
+	assert.Contains(t, p.Text("show", tool.Args{"symbol": "Shelf"}), "summary (model-written): All about Shelf")
+	assert.Contains(t, p.Text("map", tool.Args{"path": "mail"}), "summary (model-written): All about mail")
 	if r := p.Try("check", nil); r.Exit != 0 {
 		t.Errorf("%+v", r)
 	}
 
 	p.edit("store/store.go", "Width,", "Height, Width,")
 	const stale = "stale model-written summaries: 2; `sextant export markdown --deep` writes them again\npackage store\ngo example.com/plain/store Shelf\n"
-	has(t, p.Try("check", nil).Output, "store/store.go: modified", stale)
-	has(t, p.Text("show", tool.Args{"symbol": "Shelf"}), "summary (model-written, STALE): ")
+	assert.Contains(t, p.Try("check", nil).Output, "store/store.go: modified", stale)
+	assert.Contains(t, p.Text("show", tool.Args{"symbol": "Shelf"}), "summary (model-written, STALE): ")
 	if r := p.Try("check", nil); r.Exit != tool.ExitCheckFails || r.Output != "the index is fresh\n"+stale {
 		t.Errorf("%+v", r)
 	}
-	has(t, p.Text("export markdown", nil), "stale summaries: 2 of 5")
-	has(t, p.files()["store/Shelf.md"], "**STALE, model-written (small)")
-	has(t, p.files()["store/Item.md"], "**Model-written (small):**")
+	assert.Contains(t, p.Text("export markdown", nil), "stale summaries: 2 of 5")
+	assert.Contains(t, p.files()["store/Shelf.md"], "**STALE, model-written (small)")
+	assert.Contains(t, p.files()["store/Item.md"], "**Model-written (small):**")
 	p.deep(t.Context(), e.env, nil)
 	e.wasAsked(t, "Shelf", "store")
 
@@ -129,8 +130,8 @@ func TestDeepPaysOnlyForWhatChanged(t *testing.T) {
 	p.dir = filepath.Join(t.TempDir(), "notes")
 	p.deep(t.Context(), e.env, tool.Args{"deep": true, "output": p.dir})
 	e.wasAsked(t)
-	has(t, p.files()["post/package.md"], "carrier pigeons")
-	has(t, p.Text("show", tool.Args{"symbol": "Letter"}), "summary (model-written): ")
+	assert.Contains(t, p.files()["post/package.md"], "carrier pigeons")
+	assert.Contains(t, p.Text("show", tool.Args{"symbol": "Letter"}), "summary (model-written): ")
 
 	p.deep(t.Context(), append(e.env, "SEXTANT_MODEL=large"), nil)
 	e.wasAsked(t, "Item", "Letter", "Shelf", "post", "store")
@@ -166,15 +167,15 @@ func TestFaultsLoseNothing(t *testing.T) {
 			if response.Exit != tool.ExitFailed {
 				t.Fatalf("%+v", response)
 			}
-			has(t, response.Error.Error(), "gave 4 of 5 summaries", "struct Item", c.cause)
-			has(t, p.files()["store/Shelf.md"], "Model-written")
-			has(t, p.files()["store/Item.md"], "Item is something for sale.", "mine\n")
+			assert.Contains(t, response.Error.Error(), "gave 4 of 5 summaries", "struct Item", c.cause)
+			assert.Contains(t, p.files()["store/Shelf.md"], "Model-written")
+			assert.Contains(t, p.files()["store/Item.md"], "Item is something for sale.", "mine\n")
 			e.wasAsked(t, append(slices.Repeat([]string{"Item"}, c.asks), "Letter", "Shelf", "mail", "store")...)
 
 			e.fail(nil)
 			p.deep(t.Context(), e.env, nil)
 			e.wasAsked(t, "Item")
-			has(t, p.files()["store/Item.md"], "All about Item", "mine\n")
+			assert.Contains(t, p.files()["store/Item.md"], "All about Item", "mine\n")
 		})
 	}
 }
@@ -197,7 +198,7 @@ func TestAnInterruptedRunResumes(t *testing.T) {
 	})
 	p.deep(ctx, e.env, nil)
 	e.wasAsked(t, "Item", "Letter", "mail", "store")
-	has(t, p.files()["mail/Letter.md"], "All about Letter", "written during the run")
+	assert.Contains(t, p.files()["mail/Letter.md"], "All about Letter", "written during the run")
 
 	p.annotate(notes.SummariesFile, `{"format":1,"subject":"torn`)
 	e.fail(nil)
@@ -216,7 +217,7 @@ func TestDeepStopsAtAnEndpointThatRefusesAll(t *testing.T) {
 		return true
 	})
 	response, _ := p.deep(t.Context(), e.env, nil)
-	has(t, response.Error.Error(), "gave 0 of 5", "404")
+	assert.Contains(t, response.Error.Error(), "gave 0 of 5", "404")
 	e.wasAsked(t, "Letter", "mail", "store")
 }
 
@@ -225,5 +226,5 @@ func TestTheDaemonsKeyIsNotSentForAnotherCaller(t *testing.T) {
 	p, e := open(t, testkit.Project(t, plain)), serve(t)
 	env := slices.DeleteFunc(e.env, func(entry string) bool { return strings.HasPrefix(entry, "SEXTANT_API_KEY") })
 	response, _ := p.deep(t.Context(), env, nil)
-	has(t, response.Error.Error(), "401")
+	assert.Contains(t, response.Error.Error(), "401")
 }

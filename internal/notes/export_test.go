@@ -15,6 +15,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/notes"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -102,15 +103,6 @@ func (p *project) annotate(note, text string) {
 	testkit.Write(p.t, p.dir, note, p.files()[note]+text)
 }
 
-func has(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("no %q in:\n%s", part, text)
-		}
-	}
-}
-
 func (p *project) checkLinks() {
 	p.t.Helper()
 	files := p.files()
@@ -130,15 +122,15 @@ func TestNotesOfThreeLanguages(t *testing.T) {
 		t.Errorf("gaps: %v", result.Gaps)
 	}
 	files := p.files()
-	has(t, files["api/store/Store.md"], "Store holds items in memory.", "`api/store/store.go:35` `func (s *Store) Get(",
+	assert.Contains(t, files["api/store/Store.md"], "Store holds items in memory.", "`api/store/store.go:35` `func (s *Store) Get(",
 		"- `api/store/store.go` sha256:", "- part_of: [`api/store`](package.md)", "- implements: [`Reader`](Reader.md)", "- uses: [`Item`](Item.md)")
-	has(t, files["api/store/package.md"], "Package store keeps the shop's items.", "- used_by: [`api/cart`](../cart/package.md)")
-	has(t, files["api/cart/package.md"], "- depends_on: [`api/store`](../store/package.md)")
-	has(t, files["pricing/src/Percent.md"], "- implements: [`Discount`](Discount.md)", "fn apply(")
+	assert.Contains(t, files["api/store/package.md"], "Package store keeps the shop's items.", "- used_by: [`api/cart`](../cart/package.md)")
+	assert.Contains(t, files["api/cart/package.md"], "- depends_on: [`api/store`](../store/package.md)")
+	assert.Contains(t, files["pricing/src/Percent.md"], "- implements: [`Discount`](Discount.md)", "fn apply(")
 	if text := files["pricing/src/Discount.md"]; strings.Count(text, "Percent") != strings.Count(text, "[`Percent`](Percent.md)")*2 {
 		t.Errorf("an impl block is listed beside its type:\n%s", text)
 	}
-	has(t, files["web/src/CartClient.md"], "total(")
+	assert.Contains(t, files["web/src/CartClient.md"], "total(")
 	p.checkLinks()
 }
 
@@ -154,12 +146,12 @@ func TestNotesAreDeterministicAndIgnored(t *testing.T) {
 	if got := slices.Sorted(maps.Keys(p.files())); !slices.Equal(got, want) {
 		t.Errorf("files: %v", got)
 	}
-	has(t, p.files()["store/package.md"], "Package store keeps &lt;b>items&lt;/b>.")
-	has(t, p.files()["index.md"], "See `Letter`, `Send`.")
+	assert.Contains(t, p.files()["store/package.md"], "Package store keeps &lt;b>items&lt;/b>.")
+	assert.Contains(t, p.files()["index.md"], "See `Letter`, `Send`.")
 	if again := p.export(); again.Written+again.Removed > 0 {
 		t.Errorf("a second export changed files: %+v", again.Outcome)
 	}
-	has(t, p.Text("grep", tool.Args{"pattern": "sextant:begin"}), "0 matching lines")
+	assert.Contains(t, p.Text("grep", tool.Args{"pattern": "sextant:begin"}), "0 matching lines")
 	p.checkLinks()
 }
 
@@ -178,7 +170,7 @@ func TestTextFollowsItsSubject(t *testing.T) {
 		"module renamed": {"mail/Letter.md", "mail/Letter.md", func(p *project) {
 			p.edit("go.mod", "plain", "fancy")
 			p.export()
-			has(p.t, p.files()["mail/Letter.md"], "example.com/fancy/mail Letter")
+			assert.Contains(p.t, p.files()["mail/Letter.md"], "example.com/fancy/mail Letter")
 		}},
 		"package moved": {"store/package.md", "stock/depot/package.md", func(p *project) {
 			p.must(os.Mkdir(filepath.Join(p.root, "stock"), 0o755))
@@ -188,8 +180,8 @@ func TestTextFollowsItsSubject(t *testing.T) {
 		"deleted, and later added elsewhere": {"mail/Letter.md", "post/Letter.md", func(p *project) {
 			p.edit("mail/mail.go", letter, "")
 			p.export()
-			has(p.t, p.files()["mail/Letter.md"], "(removed)")
-			has(p.t, p.files()["index.md"], "(mail/Letter.md)")
+			assert.Contains(p.t, p.files()["mail/Letter.md"], "(removed)")
+			assert.Contains(p.t, p.files()["index.md"], "(mail/Letter.md)")
 			testkit.Write(p.t, p.root, "post/post.go", "package post\n"+letter)
 		}},
 		"moved to two places": {"mail/Letter.md", "mail/Letter.md", func(p *project) {
@@ -248,16 +240,16 @@ func TestNotesSayWhatTheyLeaveOut(t *testing.T) {
 	if result := p.export(); !result.Complete || strings.Contains(p.files()["shape/Shape.md"], "INCOMPLETE") {
 		t.Errorf("gaps: %v", result.Gaps)
 	}
-	has(t, p.files()["shape/package.md"], "Types without a note: `S19`, `S20`, `S21`, `S22`, `S23`, `S24`, `Box`.")
-	has(t, p.files()["shape/Shape.md"], "- implemented_by: [`S00`](S00.md)", "- implemented_by: `S24 (shape/shape.go)`")
+	assert.Contains(t, p.files()["shape/package.md"], "Types without a note: `S19`, `S20`, `S21`, `S22`, `S23`, `S24`, `Box`.")
+	assert.Contains(t, p.files()["shape/Shape.md"], "- implemented_by: [`S00`](S00.md)", "- implemented_by: `S24 (shape/shape.go)`")
 
 	testkit.Write(t, p.root, "store/width.go", "package store\n\nfunc Widest() Shelf { return Shelf{} }\n")
 	testkit.Write(t, p.root, "mail/fit.go", "package mail\n\nimport \"example.com/plain/store\"\n\nvar Room = store.Widest().Width\n")
 	testkit.Write(t, p.root, "shape/torn.go", "package shape\n\nfunc Torn( {\n")
 	p.export()
 	files := p.files()
-	has(t, files["store/Shelf.md"], "- used_by: [`mail`](../mail/package.md)", "INCOMPLETE: links may be missing; [the index](../index.md)")
-	has(t, files["index.md"], "## Why links may be missing", "`shape/torn.go`")
+	assert.Contains(t, files["store/Shelf.md"], "- used_by: [`mail`](../mail/package.md)", "INCOMPLETE: links may be missing; [the index](../index.md)")
+	assert.Contains(t, files["index.md"], "## Why links may be missing", "`shape/torn.go`")
 	if strings.Contains(files["web/Page.md"], "INCOMPLETE") {
 		t.Error("a gap in Go marks a note of TypeScript")
 	}
@@ -283,7 +275,7 @@ func TestNothingOfTheUsersIsLost(t *testing.T) {
 	p.edit("store/store.go", "Count", "Total")
 
 	response := p.Try("export markdown", nil)
-	has(t, response.Output, "not written: store/Item.md: the lines", "not written: store/Shelf.md: a newer Sextant", "saved: mail/package.md.edited-")
+	assert.Contains(t, response.Output, "not written: store/Item.md: the lines", "not written: store/Shelf.md: a newer Sextant", "saved: mail/package.md.edited-")
 	if response.Exit != tool.ExitCheckFails {
 		t.Errorf("exit %d", response.Exit)
 	}
@@ -293,8 +285,8 @@ func TestNothingOfTheUsersIsLost(t *testing.T) {
 			t.Errorf("%s was changed to %q", name, after[name])
 		}
 	}
-	has(t, after["store/package.md"], windows("---\ntags: [a]\n---\n"), "func Total() int { return 1 }`\r\n", "below\r\n")
-	has(t, strings.Join(slices.Collect(maps.Values(after)), ""), "misplaced")
+	assert.Contains(t, after["store/package.md"], windows("---\ntags: [a]\n---\n"), "func Total() int { return 1 }`\r\n", "below\r\n")
+	assert.Contains(t, strings.Join(slices.Collect(maps.Values(after)), ""), "misplaced")
 	p.checkLinks()
 }
 
@@ -329,14 +321,14 @@ func TestFoldersThatAreRefused(t *testing.T) {
 	p.export()
 	p.must(os.RemoveAll(filepath.Join(p.dir, "mail")))
 	p.must(os.Symlink(outside, filepath.Join(p.dir, "mail")))
-	has(t, p.Try("export markdown", nil).Output, "not written: mail/package.md: a symbolic link")
+	assert.Contains(t, p.Try("export markdown", nil).Output, "not written: mail/package.md: a symbolic link")
 	if entries, _ := os.ReadDir(outside); len(entries) > 0 {
 		t.Errorf("written outside: %v", entries)
 	}
 
 	held, err := notes.Open(p.dir)
 	p.must(err)
-	has(t, p.Try("export markdown", nil).Error.Error(), "another export")
+	assert.Contains(t, p.Try("export markdown", nil).Error.Error(), "another export")
 	p.must(held.Close())
 }
 
@@ -345,8 +337,8 @@ func TestFoldersThatAreRefused(t *testing.T) {
 func TestFormat1OpensWhole(t *testing.T) {
 	p := open(t, testkit.Copy(t, testkit.Testdata("shop")))
 	p.must(os.CopyFS(p.dir, os.DirFS(testkit.Testdata("format1", "notes"))))
-	has(t, p.Text("show", tool.Args{"symbol": "store.Store"}), "summary (model-written): ")
-	has(t, p.Text("map", tool.Args{"path": "api/store"}), "summary (model-written): ")
+	assert.Contains(t, p.Text("show", tool.Args{"symbol": "store.Store"}), "summary (model-written): ")
+	assert.Contains(t, p.Text("map", tool.Args{"path": "api/store"}), "summary (model-written): ")
 	if response := p.Try("check", nil); response.Exit != 0 {
 		t.Errorf("%+v", response)
 	}
@@ -359,6 +351,6 @@ func TestFormat1OpensWhole(t *testing.T) {
 		!slices.Equal(result.Orphans, []string{"api/store/Ledger.md"}) || p.files()[notes.SummariesFile] != before[notes.SummariesFile] {
 		t.Errorf("%+v", result.Outcome)
 	}
-	has(t, p.files()["api/store/Store.md"], "Not safe for concurrent use.", "**Model-written (")
-	has(t, p.files()["api/store/Ledger.md"], "The ledger moved to billing.")
+	assert.Contains(t, p.files()["api/store/Store.md"], "Not safe for concurrent use.", "**Model-written (")
+	assert.Contains(t, p.files()["api/store/Ledger.md"], "The ledger moved to billing.")
 }

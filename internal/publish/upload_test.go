@@ -9,11 +9,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/sextant-nav/sextant/internal/testkit"
 )
 
 const testToken = "secret-token-1234"
@@ -105,13 +106,7 @@ func TestSourcegraphGetsTheIndexWholeOrInParts(t *testing.T) {
 
 func TestOrigin(t *testing.T) {
 	repository := t.TempDir()
-	git := func(args ...string) string {
-		out, err := exec.Command("git", append([]string{"-C", repository, "-c", "user.name=t", "-c", "user.email=t@example.com"}, args...)...).Output()
-		if err != nil {
-			t.Fatal(args, err)
-		}
-		return strings.TrimSpace(string(out))
-	}
+	git := func(args ...string) string { return testkit.Git(t, repository, args...) }
 	git("init", "-b", "trunk")
 	git("commit", "--allow-empty", "-m", "first")
 	git("remote", "add", "origin", "https://user:password@example.com:8443/org/name.git")

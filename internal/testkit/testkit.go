@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/sextant-nav/sextant/internal/config"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/workspace"
 )
@@ -47,9 +48,7 @@ func NewHome(dir string) error {
 func Home(t testing.TB) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := NewHome(dir); err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, NewHome(dir))
 	return dir
 }
 
@@ -80,9 +79,7 @@ func Project(t testing.TB, archive string) string {
 func Copy(t testing.TB, dir string) string {
 	t.Helper()
 	root := config.Canonical(t.TempDir())
-	if err := os.CopyFS(root, os.DirFS(dir)); err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, os.CopyFS(root, os.DirFS(dir)))
 	return root
 }
 
@@ -90,12 +87,8 @@ func Copy(t testing.TB, dir string) string {
 func Write(t testing.TB, root, path, text string) {
 	t.Helper()
 	path = filepath.Join(root, path)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	assert.NoError(t, os.WriteFile(path, []byte(text), 0o644))
 }
 
 // Workspace is a workspace whose methods fail the test on an error.
@@ -114,9 +107,7 @@ func Open(t testing.TB, root string) *Workspace {
 func OpenWith(t testing.TB, o workspace.Options) *Workspace {
 	t.Helper()
 	w, err := workspace.Open(o)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	t.Cleanup(func() {
 		if err := w.Close(); err != nil {
 			t.Error(err)

@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
 
 var widget = Tool{Name: "widget", Version: "v1.2.3", Probe: []string{"--version"}, Go: "example.com/widget"}
@@ -71,15 +73,6 @@ func wantError(t *testing.T, err error, parts ...string) {
 	for _, part := range parts {
 		if err == nil || !strings.Contains(err.Error(), part) {
 			t.Errorf("error %v doesn't say %q", err, part)
-		}
-	}
-}
-
-func eventually(t *testing.T, what string, ok func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !ok(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
 }
@@ -173,7 +166,7 @@ func TestInterruptedInstallIsNeverUsed(t *testing.T) {
 		_, err := h.manager().Ensure(ctx, widget)
 		result <- err
 	}()
-	eventually(t, "the install is half done", func() bool { return h.runs("halfway") == 1 })
+	assert.Eventually(t, "the install is half done", func() bool { return h.runs("halfway") == 1 })
 	if _, err := h.manager().Find(t.Context(), widget); !errors.Is(err, ErrMissing) {
 		t.Errorf("Find during an install: %v", err)
 	}

@@ -3,7 +3,6 @@ package viewer_test
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -37,7 +36,7 @@ func TestPage(t *testing.T) {
 		}
 		testkit.Write(t, root, fmt.Sprintf("api/p%d/f%d.go", i/4, i), text)
 	}
-	git(t, root, "init", "--quiet")
+	testkit.Git(t, root, "init", "--quiet")
 	commit(t, root)
 	w := testkit.Open(t, root)
 	w.Text("index", map[string]any{"via": "lsp"})
@@ -63,18 +62,10 @@ func TestPage(t *testing.T) {
 	}
 }
 
-func git(t *testing.T, root string, args ...string) {
-	t.Helper()
-	command := exec.Command("git", append([]string{"-C", root, "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}, args...)...)
-	if out, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("git %v: %v\n%s", args, err, out)
-	}
-}
-
 func commit(t *testing.T, root string) {
 	t.Helper()
-	git(t, root, "add", ".")
-	git(t, root, "commit", "--quiet", "--message", "All")
+	testkit.Git(t, root, "add", ".")
+	testkit.Git(t, root, "commit", "--quiet", "--message", "All")
 }
 
 func (v visit) replace(path, old, text string) {

@@ -13,16 +13,10 @@ import (
 	"github.com/sextant-nav/sextant/internal/ingest"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/toolchain"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // expect checks an answer's sites, each as "path:line kind", and that one of its
 // gaps has some words. No words mean that it is complete.
@@ -78,7 +72,7 @@ func TestTheUsersOwnServerResolves(t *testing.T) {
 	t.Setenv("SEXTANT_HOME", home)
 	tools := toolchain.Manager{Dir: filepath.Join(home, "tools")}
 	server, err := tools.Ensure(t.Context(), toolchain.Tool{Name: "lua-language-server", Version: "3.17.1", Conda: []string{"lua-language-server=3.17.1"}})
-	must(t, err)
+	assert.NoError(t, err)
 	testkit.Write(t, home, "sextant.toml", fmt.Sprintf("[languages.lua]\nserver = [%q]\nserver_options = '{\"Lua\": {\"diagnostics\": {\"enable\": false}}}'\n", server.Path))
 
 	w := testkit.Open(t, root)
@@ -115,11 +109,11 @@ func TestAServerThatIsMissingIsAGap(t *testing.T) {
 func importIndex(t *testing.T, w *testkit.Workspace, ix *scip.Index) {
 	t.Helper()
 	data, err := proto.Marshal(ix)
-	must(t, err)
+	assert.NoError(t, err)
 	file := filepath.Join(t.TempDir(), "index.scip")
-	must(t, os.WriteFile(file, data, 0o600))
+	assert.NoError(t, os.WriteFile(file, data, 0o600))
 	_, err = w.Engine().Index(t.Context(), ingest.IndexOptions{SCIP: []string{file}})
-	must(t, err)
+	assert.NoError(t, err)
 }
 
 // The index is a real one: scip-go's, of sources that are then given an unknown extension.
@@ -154,7 +148,7 @@ func Use() {
 			return proto.Unmarshal(data, &ix)
 		},
 	})
-	must(t, err)
+	assert.NoError(t, err)
 	for _, doc := range ix.Documents {
 		doc.RelativePath += "x"
 	}

@@ -10,32 +10,26 @@ import (
 	"testing"
 
 	"github.com/sextant-nav/sextant/index"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 )
-
-func check(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // putIndex stores an index that holds its own key.
 func putIndex(t *testing.T, bucket *Bucket, key string) {
 	dir := filepath.Join(t.TempDir(), "index")
 	store, err := index.Open(dir, index.Options{})
-	check(t, err)
+	assert.NoError(t, err)
 	var batch index.Batch
 	batch.Note("key", key)
-	check(t, store.Commit(&batch), store.Close(), Pack(dir, dir+".archive"))
+	assert.NoError(t, store.Commit(&batch), store.Close(), Pack(dir, dir+".archive"))
 	archive, err := os.Open(dir + ".archive")
-	check(t, err)
-	check(t, bucket.Put(t.Context(), key, archive), archive.Close())
+	assert.NoError(t, err)
+	assert.NoError(t, bucket.Put(t.Context(), key, archive), archive.Close())
 }
 
 func TestTheShelfKeepsWithinItsBudgets(t *testing.T) {
 	const indexes, size = 6, 1000
 	bucket, err := OpenBucket(t.Context(), t.TempDir(), "")
-	check(t, err)
+	assert.NoError(t, err)
 	for i := range indexes {
 		putIndex(t, bucket, fmt.Sprint(i))
 	}
