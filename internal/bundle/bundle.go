@@ -37,8 +37,6 @@ type Header struct {
 	Commit string `json:"commit,omitempty"`
 	// Projects are ordered by language and root.
 	Projects []Project `json:"projects"`
-	// Manifests holds the hash of each manifest, by path.
-	Manifests map[string]string `json:"manifests,omitempty"`
 	// Texts holds the content of the manifests that people write, by path, for
 	// those who read the bundle without a checkout.
 	Texts map[string]string `json:"texts,omitempty"`

@@ -3,7 +3,6 @@ package ingest
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ func (e *Engine) Pack(commit string, only func(*index.Entry) bool) (*bundle.Bund
 	defer e.mu.Unlock()
 	snapshot := e.Store.Snapshot()
 	defer snapshot.Close()
-	b := &bundle.Bundle{Header: bundle.Header{Commit: commit, Manifests: maps.Clone(e.manifests)}}
+	b := &bundle.Bundle{Header: bundle.Header{Commit: commit}}
 	b.Ignored, b.Texts = map[string]string{}, e.manifestTexts()
 	e.eachIgnored(func(_ *language, _ watch, path, summary string) { b.Ignored[path] = summary })
 	included := map[bundle.Project]bool{}
