@@ -47,8 +47,8 @@ func run(ctx context.Context, args []string) int {
 			return err
 		}
 		whole, err := o.Run(ctx)
-		switch refused := new(*ingest.RefusedError); {
-		case errors.As(err, refused):
+		switch _, refused := errors.AsType[*ingest.RefusedError](err); {
+		case refused:
 		case err != nil:
 			status = tool.Failure(err).Exit
 		case !whole && !o.allowFailure:

@@ -152,3 +152,8 @@ func Layers(nodes []string, edges []Edge) [][]string {
 	slices.Reverse(layers)
 	return layers
 }
+
+// Tangles returns the groups of nodes in which each leads to all the others. Each is sorted.
+func Tangles(nodes []string, edges []Edge) [][]string {
+	return slices.DeleteFunc(components(nodes, edges), func(members []string) bool { return len(members) < 2 })
+}

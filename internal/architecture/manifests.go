@@ -94,8 +94,3 @@ func (m *Manifests) Requiring(file string, id fact.ID, key string) *lang.Require
 }
 
 func dashless(name string) string { return strings.ReplaceAll(name, "-", "_") }
-
-// Tangles returns the groups of nodes in which each leads to all the others.
-func Tangles(nodes []string, edges []Edge) [][]string {
-	return slices.DeleteFunc(components(nodes, edges), func(members []string) bool { return len(members) < 2 })
-}

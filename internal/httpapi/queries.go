@@ -9,19 +9,12 @@ import (
 	"time"
 
 	"github.com/sextant-nav/sextant/internal/mcpadapter"
+	"github.com/sextant-nav/sextant/internal/publish"
 	"github.com/sextant-nav/sextant/internal/team"
 	"github.com/sextant-nav/sextant/internal/team/records"
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/version"
 	"github.com/sextant-nav/sextant/mcpserver"
-)
-
-// The headers of replies.
-const (
-	// exitHeader is the exit status of the command line, where that is not 0.
-	exitHeader    = "Sextant-Exit"
-	warningHeader = "Sextant-Warning"
-	commitHeader  = "Sextant-Commit"
 )
 
 const queryTimeout = 2 * time.Minute
@@ -38,13 +31,13 @@ func (a *api) queryRoutes() []route {
 	for _, op := range team.Ops() {
 		name := strings.ReplaceAll(op.Name, " ", "-")
 		routes = append(routes, route{
-			method: http.MethodPost, path: "/api/v1/query/" + name, id: name, summary: op.Summary, scopes: read,
+			method: http.MethodPost, path: publish.QueryPath + name, id: name, summary: op.Summary, scopes: read,
 			body: arguments{op}, reply: answer{op}, handle: func(c *call) error { return a.query(c, op) },
 		})
 	}
 	return append(routes, route{
-		method: http.MethodPost, path: "/api/v1/pull", id: "pull", scopes: read, body: PullRequest{}, reply: binary, handle: a.pull,
-		summary: "Get the bundle of the nearest commit that has one; the header " + commitHeader + " names it",
+		method: http.MethodPost, path: publish.PullPath, id: "pull", scopes: read, body: PullRequest{}, reply: binary, handle: a.pull,
+		summary: "Get the bundle of the nearest commit that has one; the header " + publish.CommitHeader + " names it",
 	}, route{
 		method: http.MethodPost, path: mcpserver.Path, id: "mcp", scopes: read, body: map[string]any{}, reply: map[string]any{}, handle: a.mcp(),
 		summary: "The tools for agents, over MCP's Streamable HTTP",
@@ -67,10 +60,10 @@ func (a *api) query(c *call, op *tool.Op) error {
 		header.Set("Content-Type", "application/json")
 	}
 	if response.Exit != 0 {
-		header.Set(exitHeader, strconv.Itoa(response.Exit))
+		header.Set(publish.ExitHeader, strconv.Itoa(response.Exit))
 	}
 	if response.Warning != "" {
-		header.Set(warningHeader, strings.Join(strings.Fields(response.Warning), " "))
+		header.Set(publish.WarningHeader, strings.Join(strings.Fields(response.Warning), " "))
 	}
 	_, _ = io.WriteString(c.w, response.Output) // the client has gone
 	return nil
@@ -89,7 +82,7 @@ func (a *api) pull(c *call) error {
 	header := c.w.Header()
 	header.Set("Content-Type", string(binary))
 	header.Set("Content-Length", strconv.FormatInt(size, 10))
-	header.Set(commitHeader, commit)
+	header.Set(publish.CommitHeader, commit)
 	_, _ = io.Copy(c.w, content) // a short reply shows itself
 	return nil
 }

@@ -51,94 +51,123 @@ func (p *Plan) Rewrite(hit query.Hit) lang.Rewrite {
 
 // PlanFor returns the plan for a symbol.
 func PlanFor(g *query.Graph, repo lang.Repository, sym lang.Symbol) *Plan {
-	p := &Plan{Implicit: g.Implicit(sym), Mentions: query.Mentions(repo, []string{sym.Name})}
-	family := []lang.Symbol{sym}
-	known := map[fact.ID]bool{sym.ID: true}
-	join := func(other lang.Symbol) {
-		switch {
-		case known[other.ID] || other.Name != sym.Name:
-		case other.File == nil:
-			p.Bound = append(p.Bound, other)
-		default:
-			family = append(family, other)
-		}
-		known[other.ID] = true
+	p := &planner{
+		Plan:  &Plan{Implicit: g.Implicit(sym), Mentions: query.Mentions(repo, []string{sym.Name})},
+		graph: g, ties: newTies(g), subject: sym,
+		members: []lang.Symbol{sym}, known: map[fact.ID]bool{sym.ID: true}, listed: map[place]bool{},
 	}
-	ties := newTies(g)
-	relate := func(other, sub, super lang.Symbol) {
-		if known[other.ID] || ties.binds(sub, super) {
-			join(other)
-		} else if !sym.Kind.IsCode() || isCallable(g, super) {
-			p.Alike = append(p.Alike, other)
-		}
+	for i := 0; i < len(p.members); i++ { // each step may add members
+		p.addDeclarations(p.members[i])
+		p.addRelatives(p.members[i])
+		p.addUses(p.members[i])
 	}
-	listed := map[place]bool{}
-	list := func(hit query.Hit) {
-		at := place{hit.File.Path, hit.Start}
-		switch {
-		case listed[at]:
-		case hit.Name == sym.Name:
-			p.Places = append(p.Places, hit)
-		default:
-			p.Aliased = append(p.Aliased, hit)
-		}
-		listed[at] = true
+	for _, hit := range p.unsure {
+		p.list(hit)
 	}
-	var unsure []query.Hit
-	for i := 0; i < len(family); i++ {
-		member := family[i]
-		for _, d := range g.Declared(member.ID) {
-			if d.File.Text(d.NameSpan) != "" {
-				list(declarationOf(d))
-			}
-			// One word may declare this and use another: an embedded field, a shorthand property.
-			for from, to := d.File.SitesIn(d.NameSpan); from < to; from++ {
-				for _, t := range g.Meaning(d.File, &d.File.Sites[from]).Targets {
-					join(g.Target(t))
-				}
-			}
-		}
-		if !member.Kind.IsType() {
-			for _, super := range g.Supers(member) {
-				relate(super, member, super)
-			}
-			for _, sub := range g.Subs(member) {
-				relate(sub, sub, member)
-			}
-		}
-		for _, hit := range g.Refs(member) {
-			if hit.Kind == query.Name {
-				unsure = append(unsure, hit)
-				continue
-			}
-			list(hit)
-			for _, t := range hit.Targets { // a use of a union's member is one of each
-				join(g.Target(t))
-			}
-			if d := hit.File.DeclaredAt(hit.Start); d != nil && d.Kind != fact.Impl {
-				join(lang.Symbol{Decl: d, File: hit.File})
-			}
-		}
-	}
-	for _, hit := range unsure {
-		list(hit)
-	}
-	for _, hit := range looseKeys(g, family) {
-		if !listed[place{hit.File.Path, hit.Start}] {
+	for _, hit := range looseKeys(g, p.members) {
+		if !p.listed[place{hit.File.Path, hit.Start}] {
 			g.Doubt(fact.Gap{Path: hit.File.Path, Reason: hit.Why})
-			list(hit)
+			p.list(hit)
 		}
 	}
 	p.Places = append(p.Places, repeats(p.Places)...)
 	p.readShorthands(sym)
-	p.Alike = slices.DeleteFunc(lang.Distinct(p.Alike), func(other lang.Symbol) bool { return known[other.ID] })
+	p.Alike = slices.DeleteFunc(lang.Distinct(p.Alike), func(other lang.Symbol) bool { return p.known[other.ID] })
 	for _, hit := range g.Callers(sym) {
 		if hit.Via.Decl != nil && hit.Via.Is(fact.Alias) {
-			list(hit)
+			p.list(hit)
 		}
 	}
-	p.Family, p.Public = family[1:], slices.ContainsFunc(family, PublicIn(repo))
-	return p
+	p.Family, p.Public = p.members[1:], slices.ContainsFunc(p.members, PublicIn(repo))
+	return p.Plan
+}
+
+// planner gathers a [Plan], from its subject outwards.
+type planner struct {
+	*Plan
+	graph   *query.Graph
+	ties    *ties
+	subject lang.Symbol
+	// members are the subject and then its family, and known holds all that was offered to join them.
+	members []lang.Symbol
+	known   map[fact.ID]bool
+	listed  map[place]bool
+	// unsure are listed last, so that a place which another member has for certain is listed as that.
+	unsure []query.Hit
+}
+
+func (p *planner) addDeclarations(member lang.Symbol) {
+	for _, d := range p.graph.Declared(member.ID) {
+		if d.File.Text(d.NameSpan) != "" {
+			p.list(declarationOf(d))
+		}
+		// One word may declare this and use another: an embedded field, a shorthand property.
+		for from, to := d.File.SitesIn(d.NameSpan); from < to; from++ {
+			for _, t := range p.graph.Meaning(d.File, &d.File.Sites[from]).Targets {
+				p.join(p.graph.Target(t))
+			}
+		}
+	}
+}
+
+func (p *planner) addRelatives(member lang.Symbol) {
+	if member.Kind.IsType() {
+		return
+	}
+	relate := func(other, sub, super lang.Symbol) {
+		if p.known[other.ID] || p.ties.binds(sub, super) {
+			p.join(other)
+		} else if !p.subject.Kind.IsCode() || isCallable(p.graph, super) {
+			p.Alike = append(p.Alike, other)
+		}
+	}
+	for _, super := range p.graph.Supers(member) {
+		relate(super, member, super)
+	}
+	for _, sub := range p.graph.Subs(member) {
+		relate(sub, sub, member)
+	}
+}
+
+func (p *planner) addUses(member lang.Symbol) {
+	for _, hit := range p.graph.Refs(member) {
+		if hit.Kind == query.Name {
+			p.unsure = append(p.unsure, hit)
+			continue
+		}
+		p.list(hit)
+		for _, t := range hit.Targets { // a use of a union's member is one of each
+			p.join(p.graph.Target(t))
+		}
+		if d := hit.File.DeclaredAt(hit.Start); d != nil && d.Kind != fact.Impl {
+			p.join(lang.Symbol{Decl: d, File: hit.File})
+		}
+	}
+}
+
+// join takes a namesake of the subject into the family or, if it is a dependency's, into [Plan.Bound].
+func (p *planner) join(other lang.Symbol) {
+	switch {
+	case p.known[other.ID] || other.Name != p.subject.Name:
+	case other.File == nil:
+		p.Bound = append(p.Bound, other)
+	default:
+		p.members = append(p.members, other)
+	}
+	p.known[other.ID] = true
+}
+
+// list adds a place, unless it has been added.
+func (p *planner) list(hit query.Hit) {
+	at := place{hit.File.Path, hit.Start}
+	switch {
+	case p.listed[at]:
+	case hit.Name == p.subject.Name:
+		p.Places = append(p.Places, hit)
+	default:
+		p.Aliased = append(p.Aliased, hit)
+	}
+	p.listed[at] = true
 }
 
 // repeats returns the places at which the names of some sites are written again.

@@ -14,8 +14,13 @@ import (
 // importedNote lists the languages of [lang.Host.Imported].
 const importedNote = "imported"
 
-// lacksCompiler reports whether only the user can bring what resolves a language.
-func (l *language) lacksCompiler() bool { return lang.LevelOf(l.Language, fact.Place{}) != lang.Exact }
+// uncompiled returns a source's language if only the user can bring what resolves that, or else nil.
+func (e *Engine) uncompiled(path string) *language {
+	if l := e.sourceOf(path); l != nil && lang.LevelOf(l.Language, fact.Place{}) != lang.Exact {
+		return l
+	}
+	return nil
+}
 
 // admit readies for an index's meanings those of its languages that lack a
 // compiler. Until then their sites wait for nothing, which spares all upkeep.
@@ -27,7 +32,7 @@ func (e *Engine) admit(ix *scipimport.Index, file string) error {
 	root, imported := e.rootOf(ix, file, snapshot), slices.Clone(e.imported)
 	for _, doc := range ix.Documents {
 		if entry := snapshot.Entry(path.Join(root, doc.Path)); entry != nil {
-			if l := e.sourceOf(entry.Path); l != nil && l.lacksCompiler() && !slices.Contains(imported, l.Name()) {
+			if l := e.uncompiled(entry.Path); l != nil && !slices.Contains(imported, l.Name()) {
 				imported = append(imported, l.Name())
 				l.reload()
 			}
@@ -46,12 +51,12 @@ func (e *Engine) admit(ix *scipimport.Index, file string) error {
 }
 
 // reopen makes pending again the files of such languages for which there is now a new index.
+// Unlike [Engine.admit], it must wait until all the indexes have been checked, since it drops meanings.
 func (e *Engine) reopen(imports []*imported, snapshot *index.Snapshot, batch *index.Batch) {
-	for _, im := range imports {
-		for _, entry := range snapshot.Entries() {
-			if l := e.sourceOf(entry.Path); l != nil && l.lacksCompiler() && im.Covers(entry.Path) {
-				batch.Unsettle(entry.Path)
-			}
+	for _, entry := range snapshot.Entries() {
+		covers := func(im *imported) bool { return im.Covers(entry.Path) }
+		if slices.ContainsFunc(imports, covers) && e.uncompiled(entry.Path) != nil {
+			batch.Unsettle(entry.Path)
 		}
 	}
 }

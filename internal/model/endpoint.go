@@ -132,7 +132,7 @@ func (e Endpoint) try(ctx context.Context, path string, body []byte, reply any) 
 
 // withoutURL keeps an address, which may hold a secret, out of messages.
 func withoutURL(err error) error {
-	if wrapper := new(url.Error); errors.As(err, &wrapper) {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		return wrapper.Err
 	}
 	return err

@@ -14,12 +14,12 @@ import (
 
 // The names that queries and pulls add to HTTP.
 const (
-	queryPath = "/api/v1/query/"
-	pullPath  = "/api/v1/pull"
-	// exitHeader is 1 where a check said no, and commitHeader names the commit of a pulled bundle.
-	exitHeader    = "Sextant-Exit"
-	warningHeader = "Sextant-Warning"
-	commitHeader  = "Sextant-Commit"
+	QueryPath = "/api/v1/query/"
+	PullPath  = "/api/v1/pull"
+	// ExitHeader is 1 where a check said no, and CommitHeader names the commit of a pulled bundle.
+	ExitHeader    = "Sextant-Exit"
+	WarningHeader = "Sextant-Warning"
+	CommitHeader  = "Sextant-Commit"
 )
 
 // A person is waiting for these, so a server that is down is given up on soon.
@@ -32,7 +32,7 @@ func (c *Client) Query(ctx context.Context, request tool.Request) tool.Response 
 		return tool.Failure(err)
 	}
 	x := &exchange{
-		method: http.MethodPost, path: queryPath + strings.ReplaceAll(request.Op, " ", "-"), scheme: "Bearer", scope: "read", body: body,
+		method: http.MethodPost, path: QueryPath + strings.ReplaceAll(request.Op, " ", "-"), scheme: "Bearer", scope: "read", body: body,
 		header: http.Header{"Content-Type": {"application/json"}, "Accept": {"text/plain"}}, attempts: impatientAttempts, largest: bundle.MaxSize,
 	}
 	if request.JSON {
@@ -41,8 +41,8 @@ func (c *Client) Query(ctx context.Context, request tool.Request) tool.Response 
 	if err := c.doAsSextant(ctx, x); err != nil {
 		return tool.Failure(err)
 	}
-	response := tool.Response{Output: string(x.reply), Warning: x.replyHeader.Get(warningHeader)}
-	if x.replyHeader.Get(exitHeader) == "1" {
+	response := tool.Response{Output: string(x.reply), Warning: x.replyHeader.Get(WarningHeader)}
+	if x.replyHeader.Get(ExitHeader) == "1" {
 		response.Exit = tool.ExitCheckFails
 	}
 	return response
@@ -75,7 +75,7 @@ type Pulled struct {
 func (c *Client) Pull(ctx context.Context, repo, ref string, commits []string) (_ Pulled, isMissing bool, err error) {
 	body, _ := json.Marshal(map[string]any{"repo": repo, "ref": ref, "commits": append([]string{}, commits...)}) // strings always encode
 	x := &exchange{
-		method: http.MethodPost, path: pullPath, scheme: "Bearer", scope: "read", body: body,
+		method: http.MethodPost, path: PullPath, scheme: "Bearer", scope: "read", body: body,
 		header: http.Header{"Content-Type": {"application/json"}}, attempts: impatientAttempts, largest: bundle.MaxSize,
 	}
 	if err := c.doAsSextant(ctx, x); err != nil {
@@ -89,5 +89,5 @@ func (c *Client) Pull(ctx context.Context, repo, ref string, commits []string) (
 	if err = errors.Join(err, f.Close()); err != nil {
 		return Pulled{}, false, errors.Join(err, os.Remove(f.Name()))
 	}
-	return Pulled{f.Name(), x.replyHeader.Get(commitHeader)}, false, nil
+	return Pulled{f.Name(), x.replyHeader.Get(CommitHeader)}, false, nil
 }

@@ -59,7 +59,7 @@ func diffImpact(ctx context.Context, c *Call, depth int) (Result, error) {
 		return nil, err
 	}
 	subject, edits, err := c.edits(context.WithoutCancel(ctx))
-	if refused := (*worktree.DiffError)(nil); errors.As(err, &refused) {
+	if refused, ok := errors.AsType[*worktree.DiffError](err); ok {
 		return nil, Usagef("%v", refused)
 	} else if err != nil {
 		return nil, err

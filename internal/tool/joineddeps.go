@@ -89,11 +89,7 @@ func tangles(dependencies []RepoDependency) [][]string {
 		}
 	}
 	slices.Sort(nodes)
-	found := architecture.Tangles(slices.Compact(nodes), edges)
-	for _, members := range found {
-		slices.Sort(members)
-	}
-	return found
+	return architecture.Tangles(slices.Compact(nodes), edges)
 }
 
 func inCycles(dependencies []RepoDependency) []RepoDependency {

@@ -88,8 +88,8 @@ func fetchBundle(ctx context.Context, from string) (b *bundle.Bundle, name strin
 	name = request.URL.Scheme + "://" + request.URL.Host + request.URL.Path
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ResponseHeaderTimeout: longestSilence, TLSHandshakeTimeout: longestSilence, DisableKeepAlives: true}
 	response, err := (&http.Client{Transport: transport}).Do(request)
-	if withURL := new(*url.Error); errors.As(err, withURL) {
-		return nil, name, fmt.Errorf("cannot fetch %s: %w", name, (*withURL).Err)
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return nil, name, fmt.Errorf("cannot fetch %s: %w", name, withURL.Err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {

@@ -97,7 +97,7 @@ func showSymbol(c *Call, g *query.Graph) (Result, error) {
 func (c *Call) symbolIn(g *query.Graph) (lang.Symbol, error) {
 	sym, err := c.symbol(g, "symbol")
 	in, _ := c.scope(g) // it was checked before
-	if ambiguity := new(query.LookupError); in != "." && errors.As(err, &ambiguity) && ambiguity.Ambiguous {
+	if ambiguity, ok := errors.AsType[*query.LookupError](err); ok && in != "." && ambiguity.Ambiguous {
 		var inside []lang.Symbol
 		for _, candidate := range ambiguity.Candidates {
 			if found, err := g.Lookup(candidate); err == nil && pathname.Within(found.Path(), in) {

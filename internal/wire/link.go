@@ -50,7 +50,7 @@ func linkRequest(from *End, ends []*End) Link {
 		})
 	default:
 		routes := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool { return !e.IsRoute() || isCatchAll(e.Pattern) && !isMeant(e, from) })
-		if link.To, link.Why = Routes(routes, from.Method, from.Pattern), "method and path fit"; link.To == nil && !strings.HasSuffix(from.Base, ":") {
+		if link.To, link.Why = routesFor(routes, from.Method, from.Pattern), "method and path fit"; link.To == nil && !strings.HasSuffix(from.Base, ":") {
 			link.To, link.Why = routesEnding(routes, from), "the path fits the route's end, if the base has the rest"
 		}
 	}
@@ -83,7 +83,7 @@ func isMisdirected(from *End, ends []*End) bool {
 		return false
 	}
 	routes := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool { return !e.IsRoute() || e.Service != host[1] })
-	return len(routes) > 0 && Routes(routes, from.Method, from.Pattern) == nil
+	return len(routes) > 0 && routesFor(routes, from.Method, from.Pattern) == nil
 }
 
 // isMeant reports whether a request is for a route that has no constant word. Such a route fits
@@ -119,9 +119,9 @@ func isCatchAll(pattern string) bool {
 	return !slices.ContainsFunc(segments(pattern), func(s string) bool { return !isParameter(s) })
 }
 
-// Routes returns the routes that a method and a path fit best in each service. The
+// routesFor returns the routes that a method and a path fit best in each service. The
 // method may be empty, and the path may have parameters of its own.
-func Routes(ends []*End, method, path string) []*End {
+func routesFor(ends []*End, method, path string) []*End {
 	var found []*End
 	scores, best := map[*End]int{}, map[[2]string]int{}
 	for _, e := range ends {
@@ -171,7 +171,7 @@ func routesEnding(routes []*End, from *End) []*End {
 		}
 		tail := *e
 		tail.Pattern = strings.Join(all[len(all)-n:], "/")
-		if !slices.ContainsFunc(all[:len(all)-n+min(n, 1)], isParameter) && Routes([]*End{&tail}, from.Method, from.Pattern) != nil {
+		if !slices.ContainsFunc(all[:len(all)-n+min(n, 1)], isParameter) && routesFor([]*End{&tail}, from.Method, from.Pattern) != nil {
 			found = append(found, e)
 		}
 	}
@@ -241,7 +241,7 @@ func Named(ends []*End, name string) []*End {
 		if len(exact) > 0 {
 			return exact
 		}
-		routes := Routes(ends, method, cmp.Or(path, "/"))
+		routes := routesFor(ends, method, cmp.Or(path, "/"))
 		if named := slices.DeleteFunc(slices.Clone(routes), func(e *End) bool { return !names(base, e.Service) }); len(named) > 0 {
 			return named
 		}
