@@ -174,7 +174,9 @@ func (d *Digest) has(f facet, terms ...string) bool {
 
 // mayDeclare reports whether a text may name a symbol of the index.
 func (d *Digest) mayDeclare(text string) bool {
-	if id := fact.ID(text); strings.Count(text, " ") >= 2 && all.Named(id.Language()) != nil {
+	// Other names have spaces too, as <Price as From<u32>>::from does.
+	startsID := func(l lang.Language) bool { return strings.HasPrefix(text, l.Name()+" ") }
+	if strings.Count(text, " ") >= 2 && slices.ContainsFunc(all.Languages(), startsID) {
 		return d.has(declaredID, text) || d.has(declaredName, text)
 	}
 	own, before := query.Needed(text)
