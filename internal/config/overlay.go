@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/sextant-nav/sextant/internal/words"
 )
 
 // An overlay copies the values of one parsed file into Settings, led by its struct tags.
@@ -107,27 +109,10 @@ func describe(target reflect.Value) string {
 // suggest names the known key that was probably meant, or else all of them.
 func suggest(name string, known []string) string {
 	name = strings.ToLower(name)
-	nearest := slices.MinFunc(known, func(a, b string) int { return editDistance(name, a) - editDistance(name, b) })
-	if editDistance(name, nearest) <= max(2, len(nearest)/2-1) {
+	distance := func(key string) int { return words.Distance(name, key, max(len(name), len(key))) }
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	if distance(nearest) <= max(2, len(nearest)/2-1) {
 		return fmt.Sprintf("did you mean %s?", nearest)
 	}
 	return "the settings here are " + strings.Join(known, ", ")
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

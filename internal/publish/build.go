@@ -17,6 +17,7 @@ import (
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/ingest"
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/tool"
 	"github.com/sextant-nav/sextant/internal/toolchain"
 	"github.com/sextant-nav/sextant/internal/workspace"
@@ -147,7 +148,7 @@ func (b Build) selection(engine *ingest.Engine) (func(*index.Entry) bool, error)
 	for _, folder := range b.Projects {
 		folder, found := path.Clean(folder), false
 		for _, root := range roots {
-			if folder == "." || root == folder || strings.HasPrefix(root, folder+"/") {
+			if pathname.Within(root, folder) {
 				selected[root], found = true, true
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"unsafe"
 
 	sitter "github.com/smacker/go-tree-sitter"
-	"github.com/smacker/go-tree-sitter/javascript"
 	"github.com/smacker/go-tree-sitter/python"
 	"github.com/smacker/go-tree-sitter/rust"
 	"github.com/smacker/go-tree-sitter/typescript/tsx"
@@ -18,7 +17,6 @@ import (
 
 // The grammars that several packages use.
 var (
-	JavaScript = NewGrammar(javascript.GetLanguage)
 	Python     = NewGrammar(python.GetLanguage)
 	Rust       = NewGrammar(rust.GetLanguage)
 	TSX        = NewGrammar(tsx.GetLanguage)

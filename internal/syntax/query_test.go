@@ -7,7 +7,7 @@ import (
 )
 
 func TestQueryCapturesWhatItsPredicatesAccept(t *testing.T) {
-	query := NewQuery(JavaScript, `
+	query := NewQuery(javaScript, `
 		(call_expression function: (identifier) @call (#not-any-of? @call "require" "log"))
 		(function_declaration name: (identifier) @name (#match? @name "^[A-Z]")) @whole`)
 	_, matches, err := query.Run("function App() { require(a); /* é */ run() }\nfunction helper() { stop() }")
@@ -28,7 +28,7 @@ func TestInvalidQueriesSayWhy(t *testing.T) {
 		`(no_such_node) @x`:                "no_such_node",
 		`((identifier) @x (#odd? @x "a"))`: "#odd?",
 	} {
-		if _, _, err := NewQuery(JavaScript, text).Run("a"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := NewQuery(javaScript, text).Run("a"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: the error is %v, want one that names %s", text, err, want)
 		}
 	}

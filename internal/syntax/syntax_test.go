@@ -15,6 +15,8 @@ import (
 	"github.com/smacker/go-tree-sitter/typescript/typescript"
 )
 
+var javaScript = NewGrammar(javascript.GetLanguage)
+
 func TestFlatTreeEqualsTheBindings(t *testing.T) {
 	for _, c := range []struct {
 		grammar  *Grammar
@@ -26,7 +28,7 @@ func TestFlatTreeEqualsTheBindings(t *testing.T) {
 		{Rust, rust.GetLanguage(), "fn f( { let x = § ; g(1 }\nfn h() { let y = 1 }"},
 		{TypeScript, typescript.GetLanguage(), "export class A<T> extends B { f(x?: T) { return <T>x } }"},
 		{TSX, tsx.GetLanguage(), "const a = () => <B c={d}>e</B>"},
-		{JavaScript, javascript.GetLanguage(), "for (const a of b) c(`${a}`) // d"},
+		{javaScript, javascript.GetLanguage(), "for (const a of b) c(`${a}`) // d"},
 	} {
 		tree, err := Parse(c.grammar, c.source)
 		if err != nil {

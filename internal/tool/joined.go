@@ -112,7 +112,7 @@ func repositories(n int) string {
 	return fmt.Sprintf("%d repositories", n)
 }
 
-func distinct[T any, K comparable](items []T, key func(T) K) int {
+func countDistinct[T any, K comparable](items []T, key func(T) K) int {
 	seen := map[K]bool{}
 	for _, item := range items {
 		seen[key(item)] = true

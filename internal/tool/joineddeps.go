@@ -48,7 +48,7 @@ func (j *Joined) Deps(offers []Offer, dependencies []RepoDependency) (Result, er
 	}
 	result := &JoinedDeps{Repos: []Offer{}, Cycles: append([][]string{}, tangles(dependencies)...), Envelope: j.envelope(len(dependencies))}
 	head := fmt.Sprintf("deps%s%s: %s by %s of %d, %s, %s\n%s", optional(" of and on ", j.Args.String("path")), j.scopeWords(),
-		phrase.Count(len(dependencies), "requirement"), repositories(distinct(dependencies, func(d RepoDependency) string { return d.Repo })),
+		phrase.Count(len(dependencies), "requirement"), repositories(countDistinct(dependencies, func(d RepoDependency) string { return d.Repo })),
 		len(offers), phrase.Count(len(result.Cycles), "cycle"), result.verdict(), result.gapLines())
 	markOf := func(i int) mark {
 		d := dependencies[i]

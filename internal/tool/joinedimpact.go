@@ -59,7 +59,7 @@ func (j *Joined) Impact(subject *Subject, plan *Plan, places, uses []*Row) (Resu
 		result.Refusal = fmt.Sprintf("%s, %s, and --max-callers is %d", phrase.Count(result.Callers, "direct caller"), result.verdict(), most)
 	}
 	head := fmt.Sprintf("impact of %s%s: %s to edit in %s, %d affected%s, risk %s, %s\n%s", subject.label(), j.scopeWords(),
-		phrase.Count(len(spelled), "place"), repositories(distinct(spelled, repoOfRow)), len(result.Affected), result.testTotal(j),
+		phrase.Count(len(spelled), "place"), repositories(countDistinct(spelled, repoOfRow)), len(result.Affected), result.testTotal(j),
 		result.Risk.Level, result.verdict(), result.gapLines())
 	if result.Refusal != "" {
 		head += "FAILED: " + result.Refusal + "\n"

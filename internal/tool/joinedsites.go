@@ -113,7 +113,7 @@ func (l *rowList) write(b *strings.Builder, p page) {
 }
 
 func (l *rowList) leftOut(p page) string {
-	return phrase.Count(len(l.rows)-p.to, "more site") + " in " + repositories(distinct(l.rows[p.to:], repoOfRow))
+	return phrase.Count(len(l.rows)-p.to, "more site") + " in " + repositories(countDistinct(l.rows[p.to:], repoOfRow))
 }
 
 func repoOfRow(row *Row) string { return row.Repo }
@@ -143,8 +143,8 @@ func (l *rowList) totals(isCallers bool) string {
 	}
 	text := "no " + item + "s"
 	if len(sure) > 0 {
-		owners := distinct(sure, func(row *Row) [3]string { return [3]string{row.Repo, row.Path, string(row.In.ID)} })
-		text = fmt.Sprintf("%s in %s of %s", phrase.Count(len(sure), item), phrase.Count(owners, owner), repositories(distinct(sure, repoOfRow)))
+		owners := countDistinct(sure, func(row *Row) [3]string { return [3]string{row.Repo, row.Path, string(row.In.ID)} })
+		text = fmt.Sprintf("%s in %s of %s", phrase.Count(len(sure), item), phrase.Count(owners, owner), repositories(countDistinct(sure, repoOfRow)))
 	}
 	if n := kinds[query.Interface]; n > 0 {
 		text += fmt.Sprintf(" (%d direct, %d through an interface)", kinds[query.Direct], n)
@@ -232,7 +232,7 @@ func (j *Joined) Impls(subject *Subject, subs, supers []Relative) (Result, error
 	slices.SortFunc(all, func(a, b Relative) int { return cmp.Compare(key(a), key(b)) })
 	result := &JoinedImpls{Symbol: subject.Symbol, Envelope: j.envelope(len(all))}
 	head := fmt.Sprintf("impls of %s%s: %s in %s, implements %d, %s\n%s", subject.label(), j.scopeWords(), phrase.Count(len(subs), "implementation"),
-		repositories(distinct(subs, func(r Relative) string { return r.Repo })), len(supers), result.verdict(), result.gapLines())
+		repositories(countDistinct(subs, func(r Relative) string { return r.Repo })), len(supers), result.verdict(), result.gapLines())
 	markOf := func(i int) mark {
 		return mark{key: key(all[i]), anchor: all[i].Relation + all[i].Repo + string(all[i].ID)}
 	}

@@ -24,7 +24,7 @@ func (j *Joined) Routes(ends []*wire.End) (Result, error) {
 		}
 	}
 	result := &Routes{Envelope: j.envelope(len(routes))}
-	head := fmt.Sprintf("routes%s: %d in %s, inferred", j.scopeWords(), len(routes), repositories(distinct(routes, func(e *wire.End) string { return e.Repository })))
+	head := fmt.Sprintf("routes%s: %d in %s, inferred", j.scopeWords(), len(routes), repositories(countDistinct(routes, func(e *wire.End) string { return e.Repository })))
 	if vague > 0 {
 		head += fmt.Sprintf(", and %d whose path is not constant", vague)
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"golang.org/x/mod/semver"
+
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 // usualHomes lists where toolchains live. They are searched after PATH,
@@ -79,18 +81,12 @@ func (m *Manager) BetterFoundBy(other *Manager) string {
 				continue
 			}
 			ours, _ := m.LookPath(name)
-			if theirs, _ := other.LookPath(name); theirs == path && !sameFile(ours, path) {
+			if theirs, _ := other.LookPath(name); theirs == path && !pathname.SameFile(ours, path) {
 				return path
 			}
 		}
 	}
 	return ""
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // candidates lists every executable called name, best first.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 const (
@@ -71,7 +73,7 @@ func (m *Manager) runProbe(ctx context.Context, t Tool, path string) probeResult
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	r := probeResult{path: path}
-	if len(t.Rustup) > 0 && sameFile(path, filepath.Join(filepath.Dir(path), "rustup")) {
+	if len(t.Rustup) > 0 && pathname.SameFile(path, filepath.Join(filepath.Dir(path), "rustup")) {
 		r.path, r.err = m.rustupBinary(ctx, t)
 	}
 	if r.err == nil && len(t.Probe) > 0 {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 const (
@@ -91,22 +92,15 @@ func (db *database) read(file string) {
 		return
 	}
 	for _, c := range commands {
-		c.Directory = absolute(filepath.Dir(config.Canonical(file)), c.Directory)
+		c.Directory = pathname.From(filepath.Dir(config.Canonical(file)), c.Directory)
 		if len(c.Arguments) == 0 {
 			c.Arguments, _ = shellquote.Split(c.Command) // a file with no arguments counts as unlisted
 		}
-		source := absolute(c.Directory, c.File)
+		source := pathname.From(c.Directory, c.File)
 		if rel := db.relative(source); len(c.Arguments) > 0 && db.commands[rel].Arguments == nil {
 			db.commands[rel] = command{Directory: c.Directory, Arguments: flagsOf(c, source)}
 		}
 	}
-}
-
-func absolute(dir, file string) string {
-	if filepath.IsAbs(file) {
-		return filepath.Clean(file)
-	}
-	return filepath.Join(dir, file)
 }
 
 func (db *database) relative(file string) string {
@@ -123,7 +117,7 @@ func flagsOf(c command, source string) []string {
 		switch arg := c.Arguments[i]; {
 		case arg == "-o" || arg == "-MF" || arg == "-MT" || arg == "-MQ":
 			i++
-		case arg != "--" && absolute(c.Directory, arg) != source:
+		case arg != "--" && pathname.From(c.Directory, arg) != source:
 			flags = append(flags, arg)
 		}
 	}
@@ -209,7 +203,7 @@ func isC(file string) bool { return path.Ext(file) == ".c" }
 func (db *database) write(dir string) error {
 	commands := make([]command, 0, len(db.commands))
 	for file, c := range db.commands {
-		c.File = absolute(db.root, file)
+		c.File = pathname.From(db.root, file)
 		c.Arguments = append(slices.Clip(c.Arguments), c.File)
 		commands = append(commands, c)
 	}

@@ -21,10 +21,7 @@ func (language) ReadExprs(f *fact.File) *expr.File {
 	if err != nil {
 		return r.Finish() // the file is a gap already
 	}
-	r.Children(tree.Root())
-	for n := range tree.Root().Descendants() {
-		r.mark(n)
-	}
+	r.Tree(tree.Root(), r.mark)
 	for name, v := range r.Top {
 		r.Exports[name] = r.Use(fact.NewSpan(len(f.Source), len(f.Source)), v)
 	}

@@ -14,10 +14,7 @@ func (language) ReadExprs(f *fact.File) *expr.File {
 	r := exprReader{&expr.TreeReader{Builder: expr.NewBuilder(f, false)}}
 	r.Read = r.expr
 	if tree, err := syntax.Parse(syntax.Rust, f.Source); err == nil { // else the file is a gap already
-		r.Children(tree.Root())
-		for n := range tree.Root().Descendants() {
-			r.mark(n)
-		}
+		r.Tree(tree.Root(), r.mark)
 	}
 	return r.Finish()
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 // The standard library's source comes without its own dependencies. A struct whose
@@ -60,7 +61,7 @@ func (l *layout) standardLibrary(s *sysroot, withIntrinsics bool) (*project, err
 			if root = filepath.Join(dir, c.name+".rs"); !holds(root, c.standIn) {
 				err = errors.Join(err, os.WriteFile(root, []byte(c.standIn), 0o644))
 			}
-		case exists(filepath.Join(s.library, c.name)):
+		case pathname.Exists(filepath.Join(s.library, c.name)):
 			err = errors.Join(err, link(s.library, dir, []string{c.name}))
 		default:
 			continue

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cargo"
+	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/toolchain"
 )
 
@@ -49,7 +50,7 @@ func (l *layout) findSysroot(ctx context.Context) (*sysroot, error) {
 	}
 	s := &sysroot{dir: filepath.Dir(filepath.Dir(program.Path)), analyzer: program.Path}
 	version := program.Version + "."
-	if !exists(s.program("rustc")) || !exists(filepath.Join(s.dir, "lib/rustlib")) {
+	if !pathname.Exists(s.program("rustc")) || !pathname.Exists(filepath.Join(s.dir, "lib/rustlib")) {
 		if s.dir = ask("rustc", "--print", "sysroot"); s.dir == "" {
 			return nil, errors.New("rust-analyzer needs rustc, which is not on PATH: install Rust")
 		}
@@ -62,16 +63,11 @@ func (l *layout) findSysroot(ctx context.Context) (*sysroot, error) {
 		s.minor, _ = strconv.Atoi(m[1]) // it is digits
 	}
 	for _, s.library = range []string{filepath.Join(s.dir, "lib/rustlib/src/rust/library"), os.Getenv("RUST_SRC_PATH")} {
-		if s.library != "" && exists(filepath.Join(s.library, "core/src/lib.rs")) {
+		if s.library != "" && pathname.Exists(filepath.Join(s.library, "core/src/lib.rs")) {
 			return s, nil
 		}
 	}
 	return nil, errors.New("the source of Rust's standard library is missing: run `rustup component add rust-src`, or set RUST_SRC_PATH")
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func (s *sysroot) program(name string) string { return filepath.Join(s.dir, "bin", name) }
@@ -83,7 +79,7 @@ func (l *layout) runner(s *sysroot, dir string) cargo.Runner {
 		Dir: filepath.Join(l.root, dir), Scratch: filepath.Join(l.host.Scratch, "rust", "lock-"+fact.Hash(dir)),
 		TargetDir: filepath.Join(l.host.Scratch, "rust", "target"), Trusted: l.host.Settings.RunRepoCode,
 	}
-	if !exists(r.Cargo) {
+	if !pathname.Exists(r.Cargo) {
 		r.Cargo = "cargo"
 	}
 	return r

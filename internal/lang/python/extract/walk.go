@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -80,10 +81,7 @@ func roleIf(condition bool, role fact.Role) fact.Role {
 }
 
 // isCapitalized reports whether a name is written as those of classes are.
-func isCapitalized(name string) bool {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(name, "_"))
-	return unicode.IsUpper(first)
-}
+func isCapitalized(name string) bool { return lexical.IsCapitalized(strings.TrimLeft(name, "_")) }
 
 // lastName returns the identifier that a name, a member or a subscript of one ends with.
 func lastName(n syntax.Node) syntax.Node {
@@ -210,7 +208,7 @@ func (x *extractor) literal(n syntax.Node, role fact.Role) {
 	var chain []fact.Span
 	for at := 0; at < len(text); at++ {
 		start := at
-		for at < len(text) && isWordByte(text[at]) {
+		for at < len(text) && lexical.IsWordByte(text[at]) {
 			at++
 		}
 		if word := text[start:at]; word != "" && word != "None" && !unicode.IsDigit(rune(word[0])) {
@@ -234,12 +232,8 @@ func plainContent(n syntax.Node) syntax.Node {
 // quotedName returns the content of a string that is one identifier.
 func quotedName(n syntax.Node) syntax.Node {
 	content := plainContent(n)
-	if strings.ContainsFunc(content.Text(), func(r rune) bool { return r < utf8.RuneSelf && !isWordByte(byte(r)) }) {
+	if strings.ContainsFunc(content.Text(), func(r rune) bool { return r < utf8.RuneSelf && !lexical.IsWordByte(byte(r)) }) {
 		return syntax.Node{}
 	}
 	return content
-}
-
-func isWordByte(c byte) bool {
-	return c == '_' || c >= utf8.RuneSelf || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
