@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"fmt"
 	"net"
 	"sync"
 	"time"
@@ -18,14 +19,14 @@ type limits struct {
 	rates *lru.Cache[string, *rate.Limiter]
 
 	mu sync.Mutex
-	// transfers holds a semaphore for each organisation.
-	transfers map[records.ID]chan struct{}
+	// transfers holds the slots of each organisation.
+	transfers map[records.ID]*team.Slots
 }
 
 func newLimits(o Options) *limits {
 	const remembered = 10_000
 	rates, _ := lru.New[string, *rate.Limiter](remembered) // it fails only for a size below 1
-	return &limits{Options: o, rates: rates, transfers: map[records.ID]chan struct{}{}}
+	return &limits{Options: o, rates: rates, transfers: map[records.ID]*team.Slots{}}
 }
 
 // request counts a request against a client's rate.
@@ -69,16 +70,9 @@ func (l *limits) transferFor(c *call, org records.ID) (release func(), err error
 	l.mu.Lock()
 	slots := l.transfers[org]
 	if slots == nil {
-		slots = make(chan struct{}, atOnce)
+		slots = team.NewSlots(atOnce, patience, fmt.Sprintf("%d uploads are under way", atOnce))
 		l.transfers[org] = slots
 	}
 	l.mu.Unlock()
-	select {
-	case slots <- struct{}{}:
-		return func() { <-slots }, nil
-	case <-time.After(patience):
-		return nil, team.Refusef(team.CodeUnavailable, "%d uploads are under way; try again", atOnce)
-	case <-c.Context().Done():
-		return nil, c.Context().Err()
-	}
+	return slots.Take(c.Context())
 }

@@ -2,10 +2,8 @@ package team
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"runtime/debug"
@@ -54,7 +52,7 @@ func (s *Server) query(ctx context.Context, org records.ID, request tool.Request
 	if request, err = admit(request); err != nil {
 		return none, err
 	}
-	release, err := s.queries.take(ctx)
+	release, err := s.queries.Take(ctx)
 	if err != nil {
 		return none, err
 	}
@@ -195,66 +193,4 @@ func (s *Server) replace(ctx context.Context, v records.Revision, cause error) e
 		return err
 	}
 	return Refusef(CodeUnavailable, "the index of %s was damaged, and is being built again; ask again soon", v.Repository)
-}
-
-// stamped adds to an answer which commit it is of: always in JSON, and in text if
-// that is not the head of the branch, or the answer is the status.
-func stamped(response tool.Response, request tool.Request, v records.Revision) (tool.Response, error) {
-	if rest, isObject := strings.CutPrefix(response.Output, `{"`); request.JSON && isObject {
-		stamp, err := json.Marshal(v)
-		response.Output = fmt.Sprintf(`{"as_of":%s,"%s`, stamp, rest)
-		return response, err
-	}
-	var note string
-	switch {
-	case response.Error == nil && request.Op == "status":
-		note = describe(v)
-	case response.Error == nil && v.Behind != 0:
-		note = fmt.Sprintf("as of %.12s, %s", v.Commit, lag(v))
-	default:
-		return response, nil
-	}
-	if first, rest, _ := strings.Cut(response.Output, "\n"); tool.Find(request.Op).Query && !request.Args.Bool("mermaid") {
-		response.Output = first + "\n" + note + "\n" + rest
-	} else {
-		response.Warning = strings.TrimSpace(response.Warning + "\n" + note)
-	}
-	return response, nil
-}
-
-func lag(v records.Revision) string {
-	switch v.Behind {
-	case -1:
-		return "which is behind " + v.Branch
-	case 1:
-		return "1 commit behind " + v.Branch
-	}
-	return fmt.Sprintf("%d commits behind %s", v.Behind, v.Branch)
-}
-
-// Pull returns the bundle of the first of some commits that has an exact index or,
-// given none, that of a ref. The caller closes it.
-func (s *Server) Pull(ctx context.Context, org records.ID, name, ref string, commits []string) (content io.ReadCloser, size int64, commit string, err error) {
-	repo, err := s.Repository(ctx, org, name)
-	if err != nil {
-		return nil, 0, "", err
-	}
-	if len(commits) == 0 {
-		v, err := s.Revision(ctx, org, name, ref)
-		if err != nil {
-			return nil, 0, "", err
-		}
-		commits = []string{v.Commit}
-	}
-	c, err := s.DB.NearestExact(ctx, repo.ID, commits)
-	if errors.Is(err, records.ErrNotFound) {
-		err = Refusef(CodeNotFound, "%s has an upload for none of those commits; upload one with `scip-index --server`", repo.Name)
-	}
-	if err != nil {
-		return nil, 0, "", err
-	}
-	if content, size, err = s.bucket.Open(ctx, c.BundleKey()); errors.Is(err, storage.ErrLost) {
-		err = s.replace(ctx, records.Revision{Repo: repo.ID, Repository: repo.Name, Commit: c.Hash, Index: c.Index}, err)
-	}
-	return content, size, c.Hash, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/sextant-nav/sextant/internal/team/records"
 	"github.com/sextant-nav/sextant/internal/tool"
@@ -40,19 +39,4 @@ func (s *Server) Shown(err error) *tool.Error {
 	incident := records.NewID()
 	s.options.Logger.Error("failure", "incident", incident, "error", err)
 	return Refusef(tool.CodeFailed, "the server failed; its log tells why, under incident %d", incident)
-}
-
-// slots is a semaphore.
-type slots chan struct{}
-
-// take waits a while for a slot, and returns how to give it back.
-func (s slots) take(ctx context.Context) (release func(), err error) {
-	select {
-	case s <- struct{}{}:
-		return func() { <-s }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-time.After(20 * time.Second):
-		return nil, Refusef(CodeUnavailable, "the server is too busy; try again")
-	}
 }

@@ -84,7 +84,7 @@ type Server struct {
 	rankers *rankers
 	scratch string
 	// checks and queries bound how many of each run at once.
-	checks, queries slots
+	checks, queries *Slots
 
 	// registered wakes the poller.
 	registered chan struct{}
@@ -98,10 +98,11 @@ func Open(ctx context.Context, o Options) (_ *Server, err error) {
 		return nil, err
 	}
 	o.Dir = config.Canonical(o.Dir)
+	const patience, busy = 20 * time.Second, "the server is too busy"
 	s := &Server{
 		options: o, scratch: filepath.Join(o.Dir, "scratch"), digests: newDigests(o.CacheMemory / 4),
 		rankers: newRankers(o.Embeddings, filepath.Join(o.Dir, "vectors")),
-		checks:  make(slots, 2), queries: make(slots, 4*runtime.GOMAXPROCS(0)), registered: make(chan struct{}, 1),
+		checks:  NewSlots(2, patience, busy), queries: NewSlots(4*runtime.GOMAXPROCS(0), patience, busy), registered: make(chan struct{}, 1),
 	}
 	defer func() {
 		if err != nil {

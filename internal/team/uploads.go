@@ -143,7 +143,7 @@ func refused(err error) error {
 
 // inspect refuses what could never be served. It holds little of the upload in memory.
 func (s *Server) inspect(ctx context.Context, u records.Upload, f spooled) error {
-	release, err := s.checks.take(ctx)
+	release, err := s.checks.Take(ctx)
 	if err != nil {
 		return err
 	}
