@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
@@ -25,7 +26,7 @@ const (
 func (e *Engine) fill(ctx context.Context, start *flight, j *job, guesses *guesses) error {
 	var strays []*index.Entry
 	seen := tally{}
-	err := e.flights(ctx, start, j, e.stillPending(start, j), sitesPerFlight, func(fl *flight, f *fact.File) (resolve.Question, int) {
+	err := e.flights(ctx, start, j, e.stillPending(start, j), sitesPerFlight, j.passive, func(fl *flight, f *fact.File) (resolve.Question, int) {
 		q := guesses.question(f)
 		all := len(q.Sites)
 		if q.Sites = seen.usualSites(fl, q); len(q.Sites) < all {
@@ -40,7 +41,7 @@ func (e *Engine) fill(ctx context.Context, start *flight, j *job, guesses *guess
 	if j.passive {
 		room /= 16
 	}
-	return e.flights(ctx, start, j, strays, room, func(_ *flight, f *fact.File) (resolve.Question, int) {
+	return e.flights(ctx, start, j, strays, room, false, func(_ *flight, f *fact.File) (resolve.Question, int) {
 		return guesses.question(f), len(f.Source)
 	})
 }
@@ -74,28 +75,36 @@ func (t tally) usualSites(fl *flight, q resolve.Question) []int {
 }
 
 // flights puts a question about each file to the servers, as many at a time as fill the room.
-func (e *Engine) flights(ctx context.Context, start *flight, j *job, left []*index.Entry, room int,
+// If paced, those are asked in as many short flights as the server's speed takes.
+func (e *Engine) flights(ctx context.Context, start *flight, j *job, left []*index.Entry, room int, paced bool,
 	ask func(*flight, *fact.File) (q resolve.Question, size int),
 ) error {
-	for total := len(left); len(left) > 0; {
+	var later []resolve.Question
+	speed := slowestPace
+	for total := len(left); len(left)+len(later) > 0; {
 		e.Report(Progress{Stage: "resolving " + start.Name(), Done: total - len(left), Total: total})
 		if err := e.background.pause(ctx, j.passive); err != nil {
 			return err
 		}
-		moved := false
+		moved, began := false, time.Now()
 		err := e.askServers(ctx, start.language, j.passive, func(fl *flight) (questions []resolve.Question) {
 			if moved = fl.changes != start.changes; moved {
 				return nil
 			}
-			for used := 0; len(left) > 0 && used < room; left = left[1:] {
+			questions, began = later, time.Now()
+			for used := 0; len(later) == 0 && len(left) > 0 && used < room; left = left[1:] {
 				if f := fl.snapshot.File(left[0].Path); f != nil && f.Pending() > 0 {
 					if q, size := ask(fl, f); len(q.Sites) > 0 {
 						questions, used = append(questions, q), used+size
 					}
 				}
 			}
+			if paced {
+				questions, later = speed.cut(questions)
+			}
 			return questions
 		})
+		speed = speed.after(time.Since(began))
 		if moved {
 			return errMoved
 		} else if err != nil {
