@@ -3,6 +3,7 @@ package python
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -112,13 +113,13 @@ func (l *layout) Server(ctx context.Context, workspace string) (*lang.Server, er
 		tree, err = filepath.Rel(home, l.root)
 	}
 	if err == nil {
-		err = writeConfiguration(home, l.configuration(tree, env))
+		err = errors.Join(writeConfiguration(home, l.configuration(tree, env)), writePreload(home))
 	}
 	if err != nil {
 		return nil, unprepared(pyright, err)
 	}
 	cmd := l.host.Tools.Command(ctx, filepath.Join(filepath.Dir(program.Path), "pyright-langserver"), "--stdio")
-	cmd.Dir, cmd.Env = home, append(cmd.Env, moreMemory)
+	cmd.Dir, cmd.Env = home, append(cmd.Env, moreMemory+preloading)
 	return &lang.Server{
 		Config: lspclient.Config{
 			Name: pyright.Name, Cmd: cmd, Folders: []string{home}, PullsDiagnostics: true,
