@@ -137,7 +137,7 @@ const (
 	// Resolved means exactly its targets. With none it means something that
 	// has no symbol, such as a local variable or a builtin.
 	Resolved
-	// Undecided could mean anything of its name.
+	// Undecided could mean anything of its name. Its targets, if any, are among what it means.
 	Undecided
 )
 

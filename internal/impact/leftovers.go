@@ -41,7 +41,7 @@ func dangling(g *query.Graph, old lang.Symbol, mayHaveMeant func(lang.Use) bool)
 	for _, use := range g.Spelled(old.File.Language, old.Name) {
 		// A name that is imported in vain may resolve, but to nothing.
 		inVain := len(use.Targets) == 0 && !use.Is(fact.Fixed) && (use.Role == fact.RoleImport || brokenImport[use.File.Path] && !use.Is(fact.Member))
-		if (use.State != fact.Resolved || inVain) && mayHaveMeant(use) {
+		if (use.State != fact.Resolved && len(use.Targets) == 0 || inVain) && mayHaveMeant(use) {
 			hits = append(hits, query.Hit{Use: use, Kind: query.Kind(use.Role.String()), Of: old, Depth: 1})
 			brokenImport[use.File.Path] = brokenImport[use.File.Path] || use.Role == fact.RoleImport
 		}

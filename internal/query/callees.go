@@ -38,8 +38,9 @@ func (g *Graph) Edges(use lang.Use) []Hit {
 	meaning := g.Meaning(use.File, use.Site)
 	isCall := use.Use() == fact.RoleCall
 	if meaning.State != fact.Resolved && isCall {
-		g.doubtSite(use)
-		return []Hit{{Use: use, Kind: Name, Depth: 1}}
+		if g.doubtSite(use); len(meaning.Targets) == 0 {
+			return []Hit{{Use: use, Kind: Name, Depth: 1}}
+		}
 	}
 	var hits []Hit
 	for _, t := range meaning.Targets {
@@ -85,7 +86,7 @@ func (g *Graph) unalias(sym lang.Symbol, seen map[fact.ID]bool) []lang.Symbol {
 func (g *Graph) Calls(f *fact.File) []Hit {
 	var calls []Hit
 	for i := range f.Sites {
-		if s := &f.Sites[i]; s.Use() == fact.RoleCall && s.State == fact.Resolved {
+		if s := &f.Sites[i]; s.Use() == fact.RoleCall && len(s.Targets) > 0 {
 			hits := g.Edges(lang.Use{Site: s, File: f})
 			ofClass := slices.ContainsFunc(hits, func(h Hit) bool { return h.Of.Kind == fact.Class })
 			calls = append(calls, slices.DeleteFunc(hits, func(h Hit) bool {

@@ -200,8 +200,9 @@ func (g *Graph) atColumn(f *fact.File, line, column int) ([]lang.Symbol, error) 
 		}
 		meaning := g.Meaning(f, site)
 		if meaning.State != fact.Resolved {
-			g.doubtSite(lang.Use{Site: site, File: f})
-			return nil, &LookupError{Message: fmt.Sprintf("cannot tell what %s at %s means%s", site.Name, place, g.cause())}
+			if g.doubtSite(lang.Use{Site: site, File: f}); len(meaning.Targets) == 0 {
+				return nil, &LookupError{Message: fmt.Sprintf("cannot tell what %s at %s means%s", site.Name, place, g.cause())}
+			}
 		}
 		var meant []lang.Symbol
 		for _, t := range meaning.Targets {

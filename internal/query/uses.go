@@ -85,7 +85,8 @@ func (g *Graph) uses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Us
 			g.doubtFlawed(language, s, sym)
 		}
 		for _, use := range g.uncertain(language, s) {
-			if hasRole(use.Site, roles) && g.Meaning(use.File, use.Site).State != fact.Resolved && telling && rules.MayMean(use, sym) {
+			if hasRole(use.Site, roles) && g.Meaning(use.File, use.Site).State != fact.Resolved && telling &&
+				!use.Means(sym.ID) && rules.MayMean(use, sym) {
 				unsure = append(unsure, use)
 			}
 		}

@@ -2,19 +2,14 @@ package java
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"go.lsp.dev/jsonrpc2"
-
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/tags"
-	"github.com/sextant-nav/sextant/lspclient"
 	"github.com/sextant-nav/sextant/scipimport"
 )
 
@@ -52,7 +47,7 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 	isCall := s.Role == fact.RoleCall || s.Is(reference)
 	if len(landings) == 0 || isCall && len(r.Targets) == 0 {
 		// The server gives no place for what is in a library.
-		label, err := hover(ctx, session.Client(), filepath.Join(l.tree.Root(), f.Path), lang.Position(f, offset))
+		label, err := lang.Hover(ctx, session.Client(), filepath.Join(l.tree.Root(), f.Path), lang.Position(f, offset))
 		if !strings.Contains(label, s.Name) {
 			return l.undecided(), err
 		}
@@ -240,25 +235,4 @@ func nameOfLabel(label string) name {
 		n.types = n.types[:last]
 	}
 	return n
-}
-
-// hover returns the server's label for the name at a position, or "" if it knows none.
-func hover(ctx context.Context, client *lspclient.Client, path string, at lspclient.Position) (string, error) {
-	var answer struct {
-		Contents json.RawMessage `json:"contents"`
-	}
-	err := client.Call(ctx, "textDocument/hover", object{
-		"textDocument": object{"uri": lspclient.URI(path)}, "position": object{"line": at.Line, "character": at.Character},
-	}, &answer)
-	if _, refused := errors.AsType[*jsonrpc2.Error](err); refused {
-		return "", nil
-	}
-	// The label is the first of several parts, or the only one. Any other part is plain text.
-	parts := []json.RawMessage{answer.Contents}
-	if strings.HasPrefix(string(answer.Contents), "[") && json.Unmarshal(answer.Contents, &parts) != nil || len(parts) == 0 {
-		return "", err
-	}
-	var label struct{ Value string }
-	_ = json.Unmarshal(parts[0], &label)
-	return label.Value, err
 }

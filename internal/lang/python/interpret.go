@@ -65,6 +65,12 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 		return found
 	}
 	v.Meaning = r.verdict(f, s)
+	if r.asked && !r.byIndex && err == nil {
+		var partly bool
+		if partly, err = l.isPartlyTyped(ctx, session, f, s, v.Meaning); partly {
+			v.State, v.Why = fact.Undecided, whyPartlyTyped
+		}
+	}
 	// scip-python is an older pyright, which infers less.
 	v.Provisional = r.byIndex && r.asked
 	return v, err

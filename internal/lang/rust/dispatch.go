@@ -2,17 +2,13 @@ package rust
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"regexp"
 	"strings"
 
-	"go.lsp.dev/jsonrpc2"
-
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
-	"github.com/sextant-nav/sextant/lspclient"
 )
 
 // substitution matches where a hover says what Self or a generic parameter is at a call.
@@ -29,22 +25,10 @@ func (l *layout) onConcreteType(ctx context.Context, session lang.Session, f *fa
 	if !method.Is(fact.Optional) && !derivable[trait.Name] {
 		return false, nil
 	}
-	at := lang.Position(f, s.Start)
-	var hover struct {
-		Contents struct {
-			Value string `json:"value"`
-		} `json:"contents"`
-	}
-	err := session.Client().Call(ctx, "textDocument/hover", object{
-		"textDocument": object{"uri": lspclient.URI(filepath.Join(l.root, f.Path))},
-		"position":     object{"line": at.Line, "character": at.Character},
-	}, &hover)
-	if _, refused := errors.AsType[*jsonrpc2.Error](err); refused {
-		return false, nil
-	}
+	hover, err := lang.Hover(ctx, session.Client(), filepath.Join(l.root, f.Path), lang.Position(f, s.Start))
 	// The trait's own parameters choose among the type's impls.
 	hasSelf := false
-	for _, m := range substitution.FindAllStringSubmatch(hover.Contents.Value, -1) {
+	for _, m := range substitution.FindAllStringSubmatch(hover, -1) {
 		if (m[1] == "Self" || hasParameter(trait.Signature, m[1])) && !isConcrete(m[2], f, s.Start) {
 			return false, err
 		}
