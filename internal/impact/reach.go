@@ -118,7 +118,7 @@ func (r *reach) markTest(n *node) {
 
 // exploreFile finds what loads a file: its own tests, and the files that depend on it.
 func (r *reach) exploreFile(n *node) {
-	if !r.addTestsIn(n, n.Span) && runsWhole(n.File) {
+	if !r.addTestsIn(n, n.Symbol) && runsWhole(n.File) {
 		r.markTest(n)
 	}
 	for _, key := range n.File.Provides {
@@ -130,11 +130,11 @@ func (r *reach) exploreFile(n *node) {
 	}
 }
 
-// addTestsIn makes the tests in a span of a node's file causes of it, and reports whether there are any.
-func (r *reach) addTestsIn(n *node, span fact.Span) (found bool) {
-	for i := range n.File.Decls {
-		if d := &n.File.Decls[i]; (d.Kind == fact.Test || d.Is(fact.TestCase)) && span.Covers(d.Span) && d.ID != n.ID {
-			n.add(r.node(lang.DeclOf(n.File, i)), nil)
+// addTestsIn makes the tests in a declaration causes of a node, and reports whether there are any.
+func (r *reach) addTestsIn(n *node, in lang.Symbol) (found bool) {
+	for i := range in.File.Decls {
+		if d := &in.File.Decls[i]; (d.Kind == fact.Test || d.Is(fact.TestCase)) && in.Span.Covers(d.Span) && d.ID != n.ID {
+			n.add(r.node(lang.DeclOf(in.File, i)), nil)
 			found = true
 		}
 	}
@@ -143,7 +143,7 @@ func (r *reach) addTestsIn(n *node, span fact.Span) (found bool) {
 
 // exploreTest handles a test, or a suite, whose own code runs for all tests in it.
 func (r *reach) exploreTest(n *node) {
-	if !r.addTestsIn(n, n.Span) || n.Is(fact.TestCase) {
+	if !r.addTestsIn(n, n.Symbol) || n.Is(fact.TestCase) {
 		r.markTest(n)
 	}
 	// A function that declares tests is run by the files that call it.
@@ -187,7 +187,14 @@ func (r *reach) exploreDeclaration(n *node) {
 			n.add(r.node(member), nil)
 		}
 	case n.Kind == fact.Module:
-		r.addTestsIn(n, n.Span)
+		r.addTestsIn(n, n.Symbol)
+	case n.Kind == fact.Class && n.File.Test:
+		// A runner makes an object of the class for each test that it has or inherits.
+		for _, class := range append(lang.Ancestors(r.g, n.Symbol), n.Symbol) {
+			if class.File != nil {
+				r.addTestsIn(n, class)
+			}
+		}
 	case (n.Kind == fact.Variable || n.Kind == fact.Constant) && n.Parent == fact.TopLevel && hasCall(n.File, n.Span):
 		n.add(r.loading(n.File), nil)
 	}

@@ -79,6 +79,11 @@ func finish(d *tags.Declaration, f *fact.File) {
 	if d.Kind == fact.Method && modifiers.Child("private").Valid() {
 		d.Shape = private
 	}
+	// JUnit 3 goes by names.
+	if d.Kind == fact.Method && strings.HasPrefix(d.Name, "test") && modifiers.Child("public").Valid() && tags.IsTestPath(f.Path) &&
+		d.Outer != nil && d.Outer.Node.Field("superclass").Valid() && len(d.Node.Field("parameters").Operands()) == 0 {
+		d.Set(fact.TestCase, true)
+	}
 }
 
 // private is the Shape of a method that nothing can override.

@@ -34,7 +34,7 @@ func New() lang.Language { return language{} }
 
 func (language) Name() string { return languageName }
 
-func (language) Version() int { return 1 }
+func (language) Version() int { return 2 }
 
 func (language) Claims(file string) lang.Claim {
 	switch name := path.Base(file); {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/tags"
 )
 
 func (language) Spellings(sym lang.Symbol) []string { return []string{sym.Name} }
@@ -76,8 +77,34 @@ func (language) Implicit(facts lang.Facts, sym lang.Symbol, _ []lang.Symbol) str
 		return "by a library, through a supertype"
 	case sym.Kind.IsCode() && sym.Shape != lang.Overrides && !sym.Is(fact.TestCase) && sym.File.Source[sym.Span.Start] == '@':
 		return "by a framework, for its annotation"
+	case sym.Kind == fact.Constructor && isManaged(facts.Symbol(sym.Owner)), sym.Kind == fact.Class && isManaged(sym):
+		return "by a framework, for the annotation of the class"
+	case sym.Kind == fact.Method && slices.Contains(serializationHooks, sym.Name):
+		return "by serialization"
+	case sym.Kind == fact.Method && sym.Shape == "" && !sym.Is(fact.Static|fact.TestCase):
+		// @Override is optional, and what a library's type declares is not known.
+		for _, base := range lang.Ancestors(facts, facts.Symbol(sym.Owner)) {
+			if base.File == nil && !slices.Contains(markers, base.Name) {
+				return "by a library, if " + base.Name + " has such a method"
+			}
+		}
 	}
 	return ""
+}
+
+var (
+	serializationHooks = []string{"readObject", "writeObject", "readResolve", "writeReplace", "readObjectNoData"}
+	// markers are the supertypes that have no method which a class would override and not say so.
+	markers = []string{"Object", "Serializable", "Cloneable", "RandomAccess", "Exception", "RuntimeException"}
+	// annotation matches one, with its name as the group.
+	annotation = tags.Pattern(`@([\w.]+)`)
+)
+
+// isManaged reports whether a class has an annotation that is not for the compiler.
+func isManaged(class lang.Symbol) bool {
+	return class.File != nil && slices.ContainsFunc(annotation().FindAllStringSubmatch(class.File.Source[class.Span.Start:class.NameSpan.Start], -1), func(m []string) bool {
+		return m[1] != "SuppressWarnings" && m[1] != "Deprecated"
+	})
 }
 
 // Caveats implements [lang.Sceptic].

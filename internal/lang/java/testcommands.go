@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/lang/tags"
 )
 
 // RunsWhole implements [lang.Tester]. Runners go by annotations.
@@ -20,25 +22,12 @@ func (language) Launchers(lang.Repository, lang.Symbol) []string { return nil }
 func (language) TestCommands(repo lang.Repository, tests []lang.Symbol, grain lang.Grain) []lang.Command {
 	var builds lang.Groups[build, string]
 	for _, test := range tests {
-		b, ok := buildOf(repo, test.Path())
-		if !ok {
-			continue
-		}
-		_, container, _ := test.ID.Split()
-		segments := test.ID.Segments()
-		filter := strings.TrimPrefix(container+".", defaultPackage+".") + segments[0]
-		switch {
-		case grain == lang.ByProject || test.Kind == fact.Module:
-			filter = ""
-		case len(segments) > 2 || grain != lang.ByTest || !test.Is(fact.TestCase):
-			filter += "*" // with its nested classes
-		case b.gradle != "":
-			filter += "." + test.Name
-		default:
-			filter += "#" + test.Name
-		}
-		if !slices.Contains(builds.Values[b], filter) {
-			builds.Add(b, filter)
+		for _, class := range runners(repo, test) {
+			if b, ok := buildOf(repo, class.Path()); ok {
+				if filter := b.filter(class, test, grain); !slices.Contains(builds.Values[b], filter) {
+					builds.Add(b, filter)
+				}
+			}
 		}
 	}
 	var commands []lang.Command
@@ -48,14 +37,52 @@ func (language) TestCommands(repo lang.Repository, tests []lang.Symbol, grain la
 	return commands
 }
 
+// runners returns the classes under whose names a test runs: its own, and those that may inherit it.
+func runners(repo lang.Repository, test lang.Symbol) []lang.Symbol {
+	classes := []lang.Symbol{lang.DeclOf(test.File, test.Parent)}
+	for i := 0; i < len(classes) && repo.Stored != nil; i++ {
+		for _, file := range repo.Paths(index.Spellings, classes[i].Name) {
+			f := repo.File(file)
+			if f == nil || f.Language != languageName {
+				continue
+			}
+			for s := range f.SitesNamed(classes[i].Name) {
+				if s.Role == fact.RoleExtends || s.Role == fact.RoleImplements {
+					classes = lang.Distinct(append(classes, lang.DeclOf(f, f.Around(s.Start))))
+				}
+			}
+		}
+	}
+	return classes
+}
+
+// filter selects a test in a class that has it. It is empty to select all.
+func (b build) filter(class, test lang.Symbol, grain lang.Grain) string {
+	if grain == lang.ByProject || class.Kind == fact.Module {
+		return ""
+	}
+	_, container, _ := class.ID.Split()
+	segments := class.ID.Segments()
+	filter := strings.TrimPrefix(container+".", defaultPackage+".") + segments[0]
+	switch {
+	// Maven's older runners take no method of a class that only inherits it, or with parameters.
+	case len(segments) > 1 || grain != lang.ByTest || class.ID != test.Owner || strings.Contains(class.File.Source, "Parameterized.class"):
+		return filter + "*" // with its nested classes
+	case b.task != "":
+		return filter + "." + test.Name
+	}
+	return filter + "#" + test.Name
+}
+
 // build is where a test is run from.
 type build struct {
 	dir string
-	// gradle is the program, and task the project's; both are empty for Maven.
-	gradle, task string
+	// program is Maven, Gradle or a wrapper of one. task is a Gradle project's, and empty for Maven.
+	program, task string
 }
 
-// buildOf runs Maven from the outermost pom, so that the modules which a test needs are built.
+// buildOf runs Maven from the outermost pom that has the test's as a module,
+// so that the modules which a test needs are built.
 func buildOf(repo lang.Repository, file string) (b build, ok bool) {
 	has := func(dir string, names ...string) bool {
 		return repo.Tree != nil && slices.ContainsFunc(names, func(name string) bool { return repo.Tree.Has(path.Join(dir, name)) })
@@ -63,11 +90,11 @@ func buildOf(repo lang.Repository, file string) (b build, ok bool) {
 	project := ""
 	for dir := file; dir != "."; {
 		switch dir = path.Dir(dir); {
-		case project == "" && has(dir, "pom.xml"):
-			b, ok = build{dir: dir}, true
+		case project == "" && has(dir, "pom.xml") && (!ok || listsModule(repo, dir, b.dir)):
+			b, ok = build{dir: dir, program: "mvn"}, true
 		case project == "" && !ok && has(dir, "build.gradle", "build.gradle.kts"):
 			project = dir
-			b, ok = build{dir: dir, gradle: "gradle", task: ":test"}, true
+			b, ok = build{dir: dir, program: "gradle", task: ":test"}, true
 		}
 		if project != "" && has(dir, "settings.gradle", "settings.gradle.kts") {
 			within := strings.TrimPrefix(strings.TrimPrefix(project+"/", dir+"/"), "./")
@@ -75,10 +102,19 @@ func buildOf(repo lang.Repository, file string) (b build, ok bool) {
 			break
 		}
 	}
-	if b.gradle != "" && has(b.dir, "gradlew") {
-		b.gradle = "./gradlew"
+	if ok && has(b.dir, b.program+"w") {
+		b.program = "./" + b.program + "w"
 	}
 	return b, ok
+}
+
+var moduleElement = tags.Pattern(`<(?:module|subproject)>\s*([^<\s]+)`)
+
+// listsModule reports whether the pom in a folder builds that in another.
+func listsModule(repo lang.Repository, dir, module string) bool {
+	return slices.ContainsFunc(moduleElement().FindAllSubmatch(repo.Read(path.Join(dir, "pom.xml")), -1), func(m [][]byte) bool {
+		return path.Join(dir, strings.TrimSuffix(string(m[1]), "pom.xml")) == module
+	})
 }
 
 // command runs the tests that the filters select. An empty filter selects all.
@@ -86,14 +122,14 @@ func (b build) command(filters []string) lang.Command {
 	if slices.Contains(filters, "") {
 		filters = nil
 	}
-	if b.gradle != "" {
-		args := []string{b.gradle, b.task}
+	if b.task != "" {
+		args := []string{b.program, b.task}
 		for _, filter := range filters {
 			args = append(args, "--tests", filter)
 		}
 		return lang.Command{Dir: b.dir, Args: args}
 	}
-	args := []string{"mvn", "test"}
+	args := []string{b.program, "test"}
 	if len(filters) > 0 {
 		args = append(args, "-Dtest="+strings.Join(filters, ","), "-Dsurefire.failIfNoSpecifiedTests=false")
 	}

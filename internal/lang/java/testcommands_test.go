@@ -16,14 +16,22 @@ type listedTree struct {
 
 func (t listedTree) Has(path string) bool { return slices.Contains(t.files, path) }
 
+func (listedTree) Read(path string) ([]byte, error) {
+	if path == "pom.xml" {
+		return []byte("<modules><module>app</module></modules>"), nil
+	}
+	return nil, nil
+}
+
 func TestCommandsFollowTheBuild(t *testing.T) {
 	f := &fact.File{Path: "app/src/test/java/shop/CartTest.java", Language: languageName, Source: "package shop; class CartTest { @Test void adds() {} }"}
 	new(layout).Extract(f)
 	f.Arrange()
 	for want, files := range map[string][]string{
-		"[{. [mvn test -Dtest=shop.CartTest#adds -Dsurefire.failIfNoSpecifiedTests=false]}]": {"pom.xml", "app/pom.xml"},
-		"[{. [./gradlew :app:test --tests shop.CartTest.adds]}]":                             {"settings.gradle", "gradlew", "app/build.gradle"},
-		"[{app [gradle :test --tests shop.CartTest.adds]}]":                                  {"app/build.gradle.kts"},
+		"[{. [mvn test -Dtest=shop.CartTest#adds -Dsurefire.failIfNoSpecifiedTests=false]}]":          {"pom.xml", "app/pom.xml"},
+		"[{app/src [./mvnw test -Dtest=shop.CartTest#adds -Dsurefire.failIfNoSpecifiedTests=false]}]": {"pom.xml", "app/src/pom.xml", "app/src/mvnw"},
+		"[{. [./gradlew :app:test --tests shop.CartTest.adds]}]":                                      {"settings.gradle", "gradlew", "app/build.gradle"},
+		"[{app [gradle :test --tests shop.CartTest.adds]}]":                                           {"app/build.gradle.kts"},
 		"[]": nil,
 	} {
 		commands := language{}.TestCommands(lang.Repository{Tree: listedTree{files: files}}, []lang.Symbol{lang.DeclOf(f, 1)}, lang.ByTest)
