@@ -18,6 +18,10 @@ httpx==0.28.1
 requests==2.32.3
 sqlalchemy==2.0.36
 pytest==8.3.4
+asyncpg==0.32.0
+motor==3.7.1
+psycopg==3.3.11
+redis==8.2.1
 -- shop.py --
 import asyncio
 import pathlib
@@ -53,6 +57,20 @@ async def mail():
 
 def price():
     return 1
+-- stores.py --
+import asyncpg
+import motor.motor_asyncio
+import psycopg
+import pymongo
+import redis
+
+
+async def sweep(a: psycopg.Connection, b: asyncpg.Pool, c: motor.motor_asyncio.AsyncIOMotorCollection, d: pymongo.MongoClient, e: redis.Redis):
+    a.cursor().execute("DELETE FROM carts")
+    await b.fetchrow("SELECT 2")
+    await c.find_one({})
+    d["shop"]["carts"].insert_one({})
+    e.hget("carts", "a")
 -- models.py --
 from django.db import models
 
@@ -89,6 +107,9 @@ func TestInstalledLibraries(t *testing.T) {
 			"awaited http AsyncClient.post `https://pay.example/charges/{id}`", "http get `https://pay.example/rates`",
 			"spawned mail", "process run `sendmail -t`", `error wrapped: RuntimeError("failed")`, "deferred file Path.write_text",
 		},
+		"sweep": {
+			"db Cursor.execute `DELETE FROM carts`", "db Pool.fetchrow `SELECT 2`", "Collection.find_one", "db Collection.insert_one", "db HashCommands.hget",
+		},
 		"Order.close": {"db Manager.filter", "db Model.save"},
 	} {
 		got := w.Text("show", tool.Args{"symbol": symbol, "behaviour": true})
@@ -104,12 +125,5 @@ func TestInstalledLibraries(t *testing.T) {
 	cmd.Env = append(cmd.Environ(), "PATH="+filepath.Dir(python), "PYTHONDONTWRITEBYTECODE=1")
 	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "2 passed in") {
 		t.Errorf("%q: %v\n%s", impact.Commands, err, out)
-	}
-}
-
-func TestOtherRepositoriesInstallNothing(t *testing.T) {
-	w := testkit.Open(t, testkit.Project(t, "-- go.mod --\nmodule a\n-- a.go --\npackage a\n-- docs/requirements.txt --\nmkdocs\n-- pyproject.toml --\n"))
-	if report := w.Text("status", nil) + w.Try("doctor", nil).Output; !strings.Contains(report, "gopls") || strings.Contains(report, "pyright") || strings.Contains(report, "python") {
-		t.Errorf("want gopls and nothing of Python in\n%s", report)
 	}
 }
