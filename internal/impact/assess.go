@@ -2,6 +2,7 @@ package impact
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -24,9 +25,9 @@ type Diff struct {
 }
 
 // IsRead reports whether [ReadDiff] needs the texts of a file.
-func IsRead(path string) bool {
-	_, claim := query.ClaimOn(path)
-	return claim != lang.Unclaimed
+func IsRead(file string) bool {
+	_, claim := query.ClaimOn(file)
+	return claim != lang.Unclaimed || path.Ext(file) == "" // it may be a script
 }
 
 // ReadDiff compares the versions of the edited files. extract returns the syntax

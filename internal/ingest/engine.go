@@ -62,6 +62,8 @@ type Engine struct {
 	// seen is the last stat of each source, and manifests the hash of each manifest.
 	seen      map[string]worktree.Stat
 	manifests map[string]string
+	// scripts holds the languages of the sources that have no extension.
+	scripts map[string]*language
 	// drift holds the sources that differ from the index.
 	drift    map[string]Drift
 	started  bool
@@ -104,7 +106,7 @@ const viaNote = "via"
 
 // New returns an engine that has not looked at the tree yet.
 func New(c Config) (*Engine, error) {
-	e := &Engine{Config: c, seen: map[string]worktree.Stat{}, manifests: map[string]string{}, drift: map[string]Drift{}}
+	e := &Engine{Config: c, seen: map[string]worktree.Stat{}, manifests: map[string]string{}, drift: map[string]Drift{}, scripts: map[string]*language{}}
 	e.ctx, e.cancel = context.WithCancel(context.Background())
 	if e.Report == nil {
 		e.Report = func(Progress) {}

@@ -63,7 +63,7 @@ func (e *Engine) sourceOf(path string) *language {
 			return l
 		}
 	}
-	return nil
+	return e.scripts[path]
 }
 
 // observe brings e.drift and the layouts up to date with the disk. It writes no
@@ -87,24 +87,31 @@ func (e *Engine) observe() error {
 	var restamps index.Batch
 	for path, stat := range changed {
 		e.noteManifest(path, true)
+		e.noteScript(path, stat)
 		if l := e.sourceOf(path); l != nil {
 			e.noteSource(l, path, stat, snapshot.Entry(path), &restamps)
 		}
 	}
 	for _, path := range removed {
 		e.noteManifest(path, false)
-		if l := e.sourceOf(path); l != nil {
-			delete(e.seen, path)
-			delete(e.drift, path)
-			l.mustSurvey = true
-			e.disturb(l, path, lspclient.Deleted)
-		}
+		e.forget(path)
 	}
 	e.started = true
 	e.survey(snapshot)
 	// A stamp only saves reading the file next time, so losing one costs nothing.
 	_ = e.Store.Commit(&restamps)
 	return nil
+}
+
+// forget notes that a path is no longer a source, if it was one.
+func (e *Engine) forget(path string) {
+	if l := e.sourceOf(path); l != nil {
+		delete(e.seen, path)
+		delete(e.drift, path)
+		delete(e.scripts, path)
+		l.mustSurvey = true
+		e.disturb(l, path, lspclient.Deleted)
+	}
 }
 
 // reload has everything that was learnt from manifests and dependencies learnt again.

@@ -49,3 +49,9 @@ type Merger interface {
 	// often the symbol itself. Both have the same name.
 	Principal(in Declarations, sym Symbol) Symbol
 }
+
+// Scripted is a [Language] that also has the files with no extension whose first
+// line names one of its interpreters, with or without a version.
+type Scripted interface {
+	Interpreters() []string
+}

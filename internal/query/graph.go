@@ -146,7 +146,8 @@ func (g *Graph) FileGaps(e *index.Entry) []fact.Gap {
 		reasons = append(reasons, cmp.Or(e.Failure, NotYetResolved))
 	}
 	if e.Undecided > 0 {
-		if f := g.File(e.Path); f != nil {
+		// A file that has no compiler matters only if it could hold a caller.
+		if f := g.File(e.Path); f != nil && (lang.LevelOf(all.Named(e.Language), e.Place) == lang.Exact || g.mayUseRepository(f)) {
 			for i := range f.Sites {
 				if why := f.Sites[i].Why; f.Sites[i].State == fact.Undecided && !slices.Contains(reasons, why) {
 					reasons = append(reasons, why)

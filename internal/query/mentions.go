@@ -100,7 +100,7 @@ func otherTexts(repo lang.Repository) iter.Seq[*fact.File] {
 			return
 		}
 		for _, file := range repo.Tree.Files() {
-			if _, claim := ClaimOn(file); claim != lang.Unclaimed {
+			if _, claim := ClaimOn(file); claim != lang.Unclaimed || repo.File(file) != nil {
 				continue
 			}
 			data := repo.Read(file)

@@ -17,20 +17,24 @@ func (g *Graph) neighbours(sym lang.Symbol, roles ...fact.Role) []lang.Use {
 		return nil
 	}
 	var found []lang.Use
+	neighbour := func(path string) *fact.File {
+		if !all.AreNeighbours(g.Entry(path).Language, language) || !all.CanSee(path, sym.Path()) {
+			return nil
+		}
+		return g.File(path)
+	}
 	look := func(name string, roles []fact.Role) {
 		for _, path := range g.Paths(index.Spellings, name) {
-			e := g.Entry(path)
-			if !all.AreNeighbours(e.Language, language) {
-				continue
-			}
-			if f := g.File(path); f != nil {
+			if f := neighbour(path); f != nil {
 				found = append(found, g.mayCross(f, sym, name, roles)...)
 			}
 		}
 	}
-	look(sym.Name, roles)
+	for _, name := range semantics(sym).Spellings(sym) {
+		look(name, roles)
+	}
 	for _, path := range g.Paths(index.Renames, sym.Name) {
-		if f := g.File(path); f != nil && all.AreNeighbours(f.Language, language) {
+		if f := neighbour(path); f != nil {
 			for _, r := range f.Renames {
 				if r.From == sym.Name {
 					found = append(found, g.mayCross(f, sym, r.To, roles)...)
@@ -62,6 +66,19 @@ func (g *Graph) mayCross(f *fact.File, sym lang.Symbol, name string, roles []fac
 		}
 	}
 	return found
+}
+
+// mayUseRepository reports whether a file spells a name that is declared where it can see it.
+func (g *Graph) mayUseRepository(f *fact.File) bool {
+	inSight := func(path string) bool {
+		language := g.Entry(path).Language
+		return (language == f.Language || all.AreNeighbours(language, f.Language)) && all.CanSee(f.Path, path)
+	}
+	return slices.ContainsFunc(f.Sites, func(s fact.Site) bool {
+		return slices.ContainsFunc(append(all.Accessors(f.Language, s.Name), s.Name), func(name string) bool {
+			return slices.ContainsFunc(g.Paths(index.Names, name), inSight)
+		})
+	})
 }
 
 // doubtSymbol makes the gaps that a symbol's language knows of.

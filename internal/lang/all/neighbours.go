@@ -12,14 +12,24 @@ var platforms = [][]string{
 	jvm,
 	{"csharp", "fsharp", "vb", "razor"},
 	{"elixir", "erlang", "gleam"},
-	{"cpp", "cuda", "objective-c", "swift", "zig"},
+	{"cpp", "cuda", "objective-c", "swift", "zig", "arduino", "assembly", "yacc"},
+	{"cpp", "cython"},
+	{"python", "cython", "notebook"},
+	{"typescript", "node-script"},
 }
 
-var jvm = []string{"java", "kotlin", "scala", "groovy", "clojure"}
+var jvm = []string{"java", "kotlin", "scala", "groovy", "clojure", "jsp"}
 
 // AreNeighbours reports whether two different languages can use each other's symbols.
 func AreNeighbours(a, b string) bool {
 	return a != b && slices.ContainsFunc(platforms, func(p []string) bool { return slices.Contains(p, a) && slices.Contains(p, b) })
+}
+
+// CanSee reports whether one file is able to name what another declares, as far as their
+// paths tell. A Gradle script runs before the code that it builds is compiled.
+func CanSee(user, declarer string) bool {
+	isBuildLogic := strings.Contains(declarer, "buildSrc/") || strings.Contains(declarer, "build-logic/")
+	return !strings.HasSuffix(user, ".gradle.kts") || isBuildLogic || user == declarer
 }
 
 // HasNeighbours reports whether any other language can use a language's symbols.

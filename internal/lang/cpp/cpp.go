@@ -54,7 +54,7 @@ func (language) Level(place fact.Place) lang.Level {
 // isUnit reports whether a file is compiled by itself.
 func isUnit(file string) bool {
 	switch path.Ext(file) {
-	case ".c", ".cc", ".cpp", ".cxx", ".c++", ".C":
+	case ".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cppm", ".ixx":
 		return true
 	}
 	return false

@@ -56,6 +56,8 @@ func (language) Implicit(facts lang.Facts, sym lang.Symbol, _ []lang.Symbol) str
 		return ""
 	case sym.Name == "main":
 		return "as the program's entry point"
+	case strings.HasPrefix(sym.Name, "Java_"), strings.HasPrefix(sym.Name, "PyInit_"):
+		return "by the runtime that loads this library"
 	case sym.Kind == fact.Constructor || (sym.Kind == fact.Class || sym.Kind == fact.Struct) && sym.File.Place.Detail != plainC:
 		return "by declarations with no arguments, copies, conversions, aliases and templates such as make_unique"
 	case strings.HasPrefix(sym.Name, "~"):
@@ -125,6 +127,32 @@ func (language) Caveats(facts lang.Facts, sym lang.Symbol, calls bool) []fact.Ga
 	for _, f := range facts.Needing(pasting) {
 		if slices.ContainsFunc(f.Sites, func(s fact.Site) bool { return s.Is(pasted) && mayPaste(facts, f, &s, sym) }) {
 			gaps = append(gaps, fact.Gap{Path: f.Path, Reason: "a macro here can put this name together with ##; check the macro's callers"})
+		}
+	}
+	return append(gaps, foreignUsers(facts, sym)...)
+}
+
+// cgo is the key that a Go file needs if it imports "C".
+const cgo = "go:C"
+
+// foreignUsers returns a gap for each file that binds a symbol by a foreign-function interface.
+func foreignUsers(facts lang.Facts, sym lang.Symbol) []fact.Gap {
+	var gaps []fact.Gap
+	if sym.Owner != "" || !sym.Is(fact.Exported) {
+		return nil
+	}
+	for _, f := range facts.Needing(cgo) {
+		for word := range tags.Words(f.Source, fact.NewSpan(0, len(f.Source))) {
+			// Any use counts in the C of a comment.
+			if f.Text(word) == sym.Name && (strings.HasSuffix(f.Source[:word.Start], "C.") || f.Comments.Contain(word.Start)) {
+				gaps = append(gaps, fact.Gap{Path: f.Path, Reason: "names it through cgo, which is not followed; find those uses with grep"})
+				break
+			}
+		}
+	}
+	for _, d := range facts.Named(sym.Name) {
+		if d.File.Language == "rust" && d.Kind == fact.Function && d.Body == 0 {
+			gaps = append(gaps, fact.Gap{Path: d.Path(), Reason: "declares it for Rust; ask for the callers of that declaration too"})
 		}
 	}
 	return gaps

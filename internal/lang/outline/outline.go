@@ -53,6 +53,16 @@ func (l *language) Claims(file string) lang.Claim {
 	return lang.Unclaimed
 }
 
+// interpreters run the scripts of a language. TypeScript's servers take a file by its
+// extension, so JavaScript that has none is a language of its own.
+var interpreters = map[string][]string{
+	"elixir": {"elixir"}, "groovy": {"groovy"}, "julia": {"julia"}, "lua": {"lua", "luajit"}, "perl": {"perl"}, "php": {"php"},
+	"r": {"Rscript"}, "ruby": {"ruby"}, "node-script": {"node", "nodejs", "bun", "deno", "tsx", "ts-node"},
+}
+
+// Interpreters implements [lang.Scripted].
+func (l *language) Interpreters() []string { return interpreters[l.name] }
+
 // Level implements [lang.Limited]. A place's Detail is the level that a resolver gives it.
 func (l *language) Level(place fact.Place) lang.Level {
 	if place.Detail != "" {

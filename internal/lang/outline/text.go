@@ -13,9 +13,12 @@ import (
 )
 
 // textLanguages has a language a line: its name, what starts a comment, and its extensions.
-const textLanguages = `clojure ; .clj .cljc .cljs
+const textLanguages = `arduino // .ino
+assembly // .S
+clojure ; .clj .cljc .cljs
 crystal # .cr
 cuda // .cu .cuh
+cython # .pyx .pxd .pxi
 dart // .dart
 elm -- .elm
 erlang % .erl .hrl
@@ -24,15 +27,18 @@ fsharp // .fs .fsx
 gleam // .gleam
 groovy // .groovy
 haskell -- .hs
+jsp // .jsp .jspf .jspx
 julia # .jl
 lua -- .lua
 nim # .nim
+node-script //
 objective-c // .m .mm
 perl # .pl .pm
 r # .R .r
 razor // .razor .cshtml
 solidity // .sol
 vb ' .vb
+yacc // .y .yy .l
 zig // .zig`
 
 // WithoutGrammars returns the languages that are known only as text.
@@ -42,7 +48,7 @@ func WithoutGrammars() []lang.Language {
 		fields := strings.Fields(line)
 		languages = append(languages, newText(fields[0], fields[1], fields[2:]))
 	}
-	return languages
+	return append(languages, notebooks())
 }
 
 // Other returns a language of which nothing is known but its files' extensions.

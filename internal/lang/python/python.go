@@ -25,7 +25,10 @@ type language struct{}
 func New() lang.Language { return language{} }
 
 func (language) Name() string { return extract.Language }
-func (language) Version() int { return 1 }
+func (language) Version() int { return 2 }
+
+// Interpreters implements [lang.Scripted].
+func (language) Interpreters() []string { return []string{"python", "pypy", "uv"} }
 
 // IndentationMatters says that moving a line sideways can change the program.
 func (language) IndentationMatters() {}
@@ -81,6 +84,9 @@ func (l *layout) Projects() []lang.Project {
 
 func (l *layout) Place(file string) (fact.Place, bool) {
 	container, ok := l.set.Container(file)
+	if path.Ext(file) == "" { // a script, which nothing can import
+		container, ok = "./"+file, true
+	}
 	if !ok {
 		return fact.Place{}, false
 	}
