@@ -46,6 +46,8 @@ func TestAScriptHasTheLanguageOfItsFirstLine(t *testing.T) {
 	expect(t, w, "callers", "rate", "", "by name only")
 	testkit.Write(t, root, "bin/report", "#!/usr/bin/ruby\n\nrate\n")
 	expect(t, w, "callers", "rate", "bin/report:3 name", "by name only")
-	must(t, os.Remove(filepath.Join(root, "bin/report")))
+	if err := os.Remove(filepath.Join(root, "bin/report")); err != nil {
+		t.Fatal(err)
+	}
 	expect(t, w, "callers", "rate", "", "by name only")
 }
