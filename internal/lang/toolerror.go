@@ -2,7 +2,8 @@ package lang
 
 import (
 	"fmt"
-	"strings"
+
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 // ToolError is the failure of a program that a language ran.
@@ -13,12 +14,7 @@ type ToolError struct {
 }
 
 func (e *ToolError) Error() string {
-	const most = 400
-	tail := strings.Join(strings.Fields(e.Output), " ")
-	if len(tail) > most {
-		tail = "…" + strings.ToValidUTF8(tail[len(tail)-most:], "")
-	}
-	return fmt.Sprintf("%s failed (%v): %s", e.Name, e.Err, tail)
+	return fmt.Sprintf("%s failed (%v): %s", e.Name, e.Err, phrase.LastWords(e.Output))
 }
 
 func (e *ToolError) Unwrap() error { return e.Err }

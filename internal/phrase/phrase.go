@@ -25,6 +25,16 @@ func FirstOf(items []string, most int) string {
 	return strings.Join(items, ", ")
 }
 
+// LastWords shortens a program's output to one line that ends as the output does.
+func LastWords(output string) string {
+	const limit = 400
+	line := []rune(strings.Join(strings.Fields(output), " "))
+	if len(line) > limit {
+		return "…" + string(line[len(line)-limit:])
+	}
+	return string(line)
+}
+
 // plainWord matches what needs no quotes. To zsh, a leading = is special.
 var plainWord = regexp.MustCompile(`^[\w./:@+,-][\w./:@+,=-]*$`)
 

@@ -10,6 +10,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/all"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // The kinds of places in which no compiler reads a name, likeliest to matter first.
@@ -123,13 +124,10 @@ func ClaimOn(file string) (lang.Language, lang.Claim) {
 
 // wordsIn yields the runs of letters, digits and underscores in a part of a text.
 func wordsIn(text string, in fact.Span) iter.Seq[fact.Span] {
-	inWord := func(c byte) bool {
-		return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-	}
 	return func(yield func(fact.Span) bool) {
 		for i := in.Start; i < in.End; i++ {
 			start := i
-			for i < in.End && inWord(text[i]) {
+			for i < in.End && lexical.IsWordByte(text[i]) {
 				i++
 			}
 			if i > start && !yield(fact.NewSpan(start, i)) {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 // Command prepares a child with the manager's environment. The child leads its
@@ -59,19 +61,9 @@ func (m *Manager) run(ctx context.Context, dir string, env []string, program str
 		err = ctx.Err()
 	}
 	if text != "" {
-		err = fmt.Errorf("%w: %s", err, lastWords(text))
+		// Rust programs follow their message with a backtrace, if the environment asks.
+		message, _, _ := strings.Cut(text, "Stack backtrace:")
+		err = fmt.Errorf("%w: %s", err, phrase.LastWords(message))
 	}
 	return "", fmt.Errorf("%s: %w", filepath.Base(program), err)
-}
-
-// lastWords shortens a program's output to one line that ends as the output does.
-func lastWords(output string) string {
-	const limit = 400
-	// Rust programs follow their message with a backtrace, if the environment asks.
-	output, _, _ = strings.Cut(output, "Stack backtrace:")
-	line := []rune(strings.Join(strings.Fields(output), " "))
-	if len(line) > limit {
-		return "…" + string(line[len(line)-limit:])
-	}
-	return string(line)
 }
