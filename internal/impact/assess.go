@@ -36,6 +36,10 @@ func ReadDiff(edits []worktree.Edit, extract func(path, text string) *fact.File)
 	d := &Diff{Edits: edits, before: map[string]*fact.File{}, after: map[string]*fact.File{}}
 	var sources []Versions
 	for _, e := range edits {
+		if e.Unread != "" {
+			d.Others, d.gaps = append(d.Others, e), append(d.gaps, fact.Gap{Path: e.Name(), Reason: e.Unread})
+			continue
+		}
 		var v Versions
 		if e.OldPath != "" {
 			v.Old = extract(e.OldPath, e.Old)

@@ -13,7 +13,6 @@ import (
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/resolve"
-	"github.com/sextant-nav/sextant/internal/worktree"
 	"github.com/sextant-nav/sextant/scipimport"
 )
 
@@ -159,18 +158,9 @@ func (e *Engine) rootOf(ix *scipimport.Index, file string, snapshot *index.Snaps
 
 // differsFrom returns a test for whether a file differs from its version in a commit.
 func (e *Engine) differsFrom(ctx context.Context, commit string) (func(path string) bool, error) {
-	differs := map[string]bool{}
-	for _, args := range [][]string{
-		{"diff", "--name-only", "--relative", "--no-renames", "-z", "--end-of-options", commit + "^{commit}", "--"},
-		{"ls-files", "--others", "--exclude-standard", "-z"},
-	} {
-		out, err := worktree.GitCommand(ctx, e.Tree.Root(), args...).Output()
-		if err != nil {
-			return nil, fmt.Errorf("git cannot compare the tree with commit %q (%w); fetch that commit", commit, err)
-		}
-		for path := range strings.SplitSeq(string(out), "\x00") {
-			differs[path] = true
-		}
+	differs, err := e.Tree.Differing(ctx, commit)
+	if err != nil {
+		return nil, fmt.Errorf("git cannot compare the tree with commit %q (%w); fetch that commit", commit, err)
 	}
 	return func(path string) bool { return differs[path] }, nil
 }

@@ -39,8 +39,9 @@ func FindOrigin(ctx context.Context, root string, getenv func(string) string) Or
 	var o Origin
 	if commits := strings.Fields(git("rev-list", "-n", strconv.Itoa(mostAncestors+1), "HEAD", "--")); len(commits) > 0 {
 		o.Commit, o.Ancestors = commits[0], commits[1:]
-		o.Time = git("show", "--no-patch", "--format=%ct", "HEAD")
-		o.Dirty = git("status", "--porcelain", "--untracked-files=no") != ""
+		o.Time = git("show", "--no-patch", "--no-show-signature", "--format=%ct", "HEAD")
+		changes, _ := worktree.GitComparison(ctx, root, "status", "--porcelain", "--untracked-files=no").Output() // a bare repository has none
+		o.Dirty = len(changes) > 0
 	}
 	switch {
 	case getenv("GITHUB_REPOSITORY") != "":

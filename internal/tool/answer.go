@@ -171,9 +171,7 @@ func excerpt(f *fact.File, at fact.Span, most int) string {
 func (c *Call) relative(given string) (string, error) {
 	clean := path.Clean(strings.ReplaceAll(given, `\`, "/"))
 	if c.Engine != nil {
-		if rest, ok := strings.CutPrefix(clean+"/", c.Engine.Tree.Root()+"/"); ok {
-			clean = path.Clean(rest)
-		}
+		clean = path.Clean(c.Engine.Tree.Relative(clean))
 	}
 	if path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../") {
 		return "", Usagef("%s is outside the repository; give a path from its root", given)
@@ -223,7 +221,7 @@ func (c *Call) place(g *query.Graph, given string) (string, error) {
 func (c *Call) symbol(g *query.Graph, argument string) (lang.Symbol, error) {
 	text := strings.TrimSpace(c.Args.String(argument))
 	if c.Engine != nil {
-		text = strings.TrimPrefix(text, c.Engine.Tree.Root()+"/")
+		text = c.Engine.Tree.Relative(text)
 	}
 	return g.Lookup(text)
 }

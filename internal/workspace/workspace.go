@@ -107,7 +107,9 @@ func (w *Workspace) start() error {
 	if err := os.MkdirAll(w.tools.Temp, 0o700); err != nil {
 		return errors.Join(err, store.Close())
 	}
-	tree, err := worktree.Open(o.Root, worktree.Options{Exclude: w.settings.Exclude, StateDir: filepath.Dir(o.Dir), Watch: o.Watch})
+	tree, err := worktree.Open(o.Root, worktree.Options{
+		Exclude: w.settings.Exclude, StateDir: filepath.Dir(o.Dir), Links: ingest.LinkRules(w.settings), Watch: o.Watch,
+	})
 	if err != nil {
 		return errors.Join(err, store.Close())
 	}

@@ -1,14 +1,15 @@
 package worktree
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/config"
@@ -21,6 +22,8 @@ type Edit struct {
 	// Old and New are the texts, with "\n" as line ending. They are only read for
 	// the files that [DiffOptions.Wanted] names.
 	Old, New string
+	// Unread says why the changes are not known, as inside a submodule that lacks the old commit.
+	Unread string
 }
 
 // Name returns the file's last path.
@@ -48,42 +51,84 @@ func diffErrorf(format string, args ...any) error {
 	return &DiffError{fmt.Sprintf(format, args...)}
 }
 
-// Diff returns the files that differ, ordered by name. One that differs only in
-// its line endings does not.
+// Diff returns the files that differ, in submodules and nested repositories too, ordered by
+// name. One that differs only in its line endings does not.
 func (t *Tree) Diff(ctx context.Context, o DiffOptions) ([]Edit, error) {
-	base, err := t.baseOf(ctx, o.Base)
+	base, err := t.baseOf(ctx, ".", o.Base)
 	if err != nil {
 		return nil, err
 	}
-	records, err := t.rawDiff(ctx, base, o)
+	records, err := t.compare(ctx, base, o)
 	if err != nil {
 		return nil, err
 	}
-	var names []string
+	isRead := func(r record) bool { return r.Unread == "" && o.Wanted(r.Name()) && !t.leavesOut(r.Name()) }
+	names := map[string][]string{}
 	for _, r := range records {
-		if o.Wanted(r.Name()) {
-			names = append(names, r.oldBlob, r.newBlob)
+		if isRead(r) {
+			names[r.repository] = append(names[r.repository], r.oldBlob, r.newBlob)
 		}
 	}
-	blobs, err := t.blobs(ctx, names)
-	if err != nil {
-		return nil, err
+	blobs := map[string]map[string]string{}
+	for dir := range names {
+		if blobs[dir], err = t.blobs(ctx, dir, names[dir]); err != nil {
+			return nil, err
+		}
 	}
 	var edits []Edit
 	for _, r := range records {
-		if o.Wanted(r.Name()) && !r.link {
-			r.Old, r.New = blobs[r.oldBlob], blobs[r.newBlob]
+		if isRead(r) {
+			r.Old, r.New = blobs[r.repository][r.oldBlob], blobs[r.repository][r.newBlob]
 			if !o.Staged && r.Path != "" {
 				r.New = t.text(r.Path)
 			}
-			if r.OldPath == r.Path && r.Old == r.New {
+			if r.OldPath == r.Path && r.Old == r.New && r.oldBlob != "" {
 				continue
 			}
 		}
 		edits = append(edits, r.Edit)
 	}
+	edits = t.withLinks(edits)
 	slices.SortFunc(edits, byName)
 	return edits, nil
+}
+
+// Differing returns the paths at which the working tree may differ from a commit.
+func (t *Tree) Differing(ctx context.Context, commit string) (map[string]bool, error) {
+	out, err := t.git(ctx, ".", "rev-parse", "--verify", "--end-of-options", commit+"^{commit}")
+	if err != nil {
+		return nil, err
+	}
+	records, err := t.compare(ctx, strings.TrimSpace(string(out)), DiffOptions{})
+	var edits []Edit
+	for _, r := range records {
+		edits = append(edits, r.Edit)
+		if r.Unread != "" {
+			for _, file := range t.filesUnder(r.Name()) {
+				edits = append(edits, Edit{Path: file})
+			}
+		}
+	}
+	paths := map[string]bool{}
+	for _, e := range t.withLinks(edits) {
+		paths[e.OldPath], paths[e.Path] = true, true
+	}
+	return paths, err
+}
+
+// leavesOut reports whether a file that a diff names is ignored, excluded or a dependency's.
+// Its text is then shown to nobody, and its absence from the Tree is no deletion.
+func (t *Tree) leavesOut(file string) bool {
+	if t.Has(file) {
+		return false
+	}
+	for name := file; name != "."; name = path.Dir(name) {
+		if isSkipped(path.Base(name)) || t.exclude.match(name, name != file) {
+			return true
+		}
+	}
+	info, err := os.Lstat(filepath.Join(t.root, file))
+	return err == nil && info.Mode().IsRegular()
 }
 
 func byName(a, b Edit) int { return cmp.Compare(a.Name(), b.Name()) }
@@ -101,13 +146,13 @@ func plainText(data []byte) string {
 	return strings.ReplaceAll(string(config.DecodeText(data)), "\r\n", "\n")
 }
 
-// baseOf returns the name of the commit or tree to compare with.
-func (t *Tree) baseOf(ctx context.Context, ref string) (string, error) {
+// baseOf returns the name of the commit or tree with which to compare the repository at dir.
+func (t *Tree) baseOf(ctx context.Context, dir, ref string) (string, error) {
 	ask := func(args ...string) string {
-		out, _ := t.run(GitCommand(ctx, t.root, args...)) // no answer is told apart below
+		out, _ := t.git(ctx, dir, args...) // no answer is told apart below
 		return strings.TrimSpace(string(out))
 	}
-	if _, err := t.run(GitCommand(ctx, t.root, "rev-parse", "--git-dir")); err != nil {
+	if _, err := t.git(ctx, dir, "rev-parse", "--git-dir"); err != nil {
 		return "", diffErrorf("there is nothing to compare with (%v); name a symbol, or pass a patch with --diff", err)
 	}
 	head := ask("rev-parse", "--verify", "--quiet", "HEAD^{commit}")
@@ -137,93 +182,17 @@ func (t *Tree) baseOf(ctx context.Context, ref string) (string, error) {
 	return "", diffErrorf("the base %q has no commit in common with HEAD; name one that has", ref)
 }
 
-// record is one line of git's raw diff.
-type record struct {
-	Edit
-	oldBlob, newBlob string
-	// link is set for a symlink or a submodule, which has no text.
-	link bool
-}
-
-func (t *Tree) rawDiff(ctx context.Context, base string, o DiffOptions) ([]record, error) {
-	args := []string{"diff", "--raw", "-z", "--no-abbrev", "--find-renames", "--relative", "--no-ext-diff", "--no-textconv"}
-	if o.Staged {
-		args = append(args, "--cached")
-	}
-	cmd := GitCommand(ctx, t.root, append(args, base, "--")...)
-	if o.Staged && o.IndexFile != "" {
-		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+o.IndexFile)
-	}
-	out, err := t.run(cmd)
-	if err != nil {
-		return nil, err
-	}
-	var records []record
-	deleted := map[string]int{}
-	for fields := strings.Split(string(out), "\x00"); len(fields) > 2; fields = fields[2:] {
-		var oldMode, newMode, status string
-		r := record{Edit: Edit{OldPath: fields[1], Path: fields[1]}}
-		if _, err := fmt.Sscanf(fields[0], ":%s %s %s %s %s", &oldMode, &newMode, &r.oldBlob, &r.newBlob, &status); err != nil {
-			return nil, fmt.Errorf("can't read git's diff at %q: %w", fields[0], err)
-		}
-		r.link = !strings.HasPrefix(oldMode, "100") && !strings.HasPrefix(newMode, "100")
-		switch status[0] {
-		case 'A':
-			r.OldPath = ""
-		case 'D':
-			r.Path, deleted[r.OldPath] = "", len(records)
-		case 'R':
-			r.Path, fields = fields[2], fields[1:]
-		}
-		records = append(records, r)
-	}
-	if o.Staged {
-		return records, nil
-	}
-	out, err = t.run(GitCommand(ctx, t.root, "ls-files", "-z", "--others", "--exclude-standard"))
-	for path := range strings.SplitSeq(string(out), "\x00") {
-		if i, ok := deleted[path]; ok { // taken out of the index, but still there
-			records[i].Path = path
-		} else if t.Has(path) {
-			records = append(records, record{Edit: Edit{Path: path}})
-		}
-	}
-	return records, err
-}
-
-// blobs returns the texts of git's objects. Those that it lacks are left out.
-func (t *Tree) blobs(ctx context.Context, names []string) (map[string]string, error) {
-	names = slices.DeleteFunc(names, func(name string) bool { return strings.Trim(name, "0") == "" })
-	texts := map[string]string{}
-	if len(names) == 0 {
-		return texts, nil
-	}
-	cmd := GitCommand(ctx, t.root, "cat-file", "--batch")
-	cmd.Stdin = strings.NewReader(strings.Join(names, "\n") + "\n")
-	out, err := t.run(cmd)
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range names {
-		var header []byte
-		header, out, _ = bytes.Cut(out, []byte("\n"))
-		if words := strings.Fields(string(header)); len(words) == 3 {
-			size, err := strconv.Atoi(words[2])
-			if err != nil || size >= len(out) {
-				return nil, fmt.Errorf("can't read git's object %s; check the repository with `git fsck`", name)
-			}
-			texts[name], out = plainText(out[:size]), out[size+1:]
-		}
-	}
-	return texts, nil
+// git runs a command in one of the Tree's folders.
+func (t *Tree) git(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	return run(GitCommand(ctx, filepath.Join(t.root, dir), args...))
 }
 
 // run returns a git command's output, or its complaint as an error.
-func (t *Tree) run(cmd *exec.Cmd) ([]byte, error) {
+func run(cmd *exec.Cmd) ([]byte, error) {
 	out, err := cmd.Output()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) && len(exit.Stderr) > 0 {
 		first, _, _ := strings.Cut(string(exit.Stderr), "\n")
-		return nil, fmt.Errorf("git in %s: %s", t.root, strings.TrimPrefix(first, "fatal: "))
+		return nil, fmt.Errorf("git in %s: %s", cmd.Dir, strings.TrimPrefix(first, "fatal: "))
 	}
 	return out, err
 }

@@ -19,6 +19,7 @@ type folder struct {
 	parent *folder
 	files  map[string]Stat    // by path
 	subs   map[string]*folder // by name
+	links  []string           // the paths of its symlinks
 	stale  staleness
 
 	scope      scope  // decides which of its entries are ignored

@@ -21,19 +21,19 @@ func (t *Tree) ReadPatch(ctx context.Context, file string, wanted func(path stri
 		return nil, diffErrorf("can't read the patch: %v", err)
 	}
 	text := colours.ReplaceAllString(plainText(data), "")
-	files, _, err := gitdiff.Parse(strings.NewReader(text))
+	files, _, err := gitdiff.Parse(strings.NewReader(withPrefixes(text)))
 	switch {
 	case err != nil:
 		return nil, diffErrorf("the patch is malformed (%v); make it with `git diff`", err)
 	case len(files) == 0 && strings.TrimSpace(text) != "":
 		return nil, diffErrorf("the patch holds no unified diff; make it with `git diff` or `diff -u`")
 	}
-	prefix, _ := t.run(GitCommand(ctx, t.root, "rev-parse", "--show-prefix")) // a patch needs no git
+	prefix, _ := t.git(ctx, ".", "rev-parse", "--show-prefix") // a patch needs no git
 	var edits []Edit
 	for _, f := range files {
 		var e Edit
 		for name, into := range map[*string]*string{&f.OldName: &e.OldPath, &f.NewName: &e.Path} {
-			if *name != "" && !filepath.IsLocal(strings.TrimPrefix(*name, t.root+"/")) {
+			if *name != "" && !filepath.IsLocal(t.Relative(*name)) {
 				return nil, diffErrorf("the patch names %s, which is outside the repository; make it from the root", *name)
 			}
 			*into = t.pathInPatch(*name, strings.TrimSpace(string(prefix)))
@@ -41,18 +41,44 @@ func (t *Tree) ReadPatch(ctx context.Context, file string, wanted func(path stri
 		if f.IsCopy {
 			f.OldName, e.OldPath = e.OldPath, ""
 		}
-		if wanted(e.Name()) && !f.IsBinary {
+		if wanted(e.Name()) && !f.IsBinary && !t.leavesOut(e.Name()) {
 			if err := t.recoverTexts(ctx, &e, f); err != nil {
 				return nil, err
 			}
 		}
 		edits = append(edits, e)
 	}
+	edits = t.withLinks(edits)
 	slices.SortStableFunc(edits, byName)
 	return edits, nil
 }
 
 var colours = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+var (
+	sideLine   = regexp.MustCompile(`(?m)^((?:---|\+\+\+) "?)([^/"])`)
+	originLine = regexp.MustCompile(`(?m)^(?:rename|copy) from (.+)$`)
+)
+
+// withPrefixes puts "a/" before the names in a patch that git made with diff.noprefix. The
+// parser would take their first folder for the prefix, and so mean another file.
+func withPrefixes(text string) string {
+	const start = "\ndiff --git "
+	files := strings.Split("\n"+text, start)
+	for i, file := range files[1:] {
+		names, _, _ := strings.Cut(file, "\n")
+		end := strings.Index(file+"\n@@", "\n@@")
+		header, half := file[len(names):end], len(names)/2
+		if origin := originLine.FindStringSubmatch(header); half > 0 && names[:half] == names[half+1:] {
+			name := sideLine.ReplaceAllString("--- "+names[:half], "${1}a/$2")[len("--- "):]
+			names = name + " " + name
+		} else if origin == nil || !strings.HasPrefix(names, origin[1]+" ") {
+			continue
+		}
+		files[i+1] = names + sideLine.ReplaceAllString(header, "${1}a/$2") + file[end:]
+	}
+	return strings.Join(files, start)[1:]
+}
 
 // pathInPatch returns the path from the root for a name in a patch, which may be
 // from the top of a larger repository, or start with "a/" or "b/".
@@ -60,20 +86,21 @@ func (t *Tree) pathInPatch(name, prefix string) string {
 	if name == "" {
 		return ""
 	}
-	name = path.Clean(strings.TrimPrefix(name, t.root+"/"))
-	if t.Has(name) {
+	name = path.Clean(t.Relative(strings.TrimRight(name, " ")))
+	if t.Has(name) || t.leavesOut(name) {
 		return name
 	}
-	if first, rest, ok := strings.Cut(name, "/"); ok && (first == "a" || first == "b" || t.Has(rest) && !t.hasFolder(first)) {
+	if first, rest, ok := strings.Cut(name, "/"); ok && (first == "a" || first == "b" || t.Has(rest) && len(t.filesUnder(first)) == 0) {
 		name = rest
 	}
 	return strings.TrimPrefix(name, prefix)
 }
 
-func (t *Tree) hasFolder(dir string) bool {
+func (t *Tree) filesUnder(dir string) []string {
 	files := t.Files()
-	i, _ := slices.BinarySearch(files, dir+"/")
-	return i < len(files) && strings.HasPrefix(files[i], dir+"/")
+	from, _ := slices.BinarySearch(files, dir+"/")
+	to, _ := slices.BinarySearch(files, dir+"0") // the character after "/"
+	return files[from:to]
 }
 
 // recoverTexts fills in both texts of an edit from the one that can be had.
@@ -102,7 +129,7 @@ func (t *Tree) recoverTexts(ctx context.Context, e *Edit, f *gitdiff.File) error
 	default:
 		var blobs map[string]string
 		if objectName.MatchString(f.OldOIDPrefix) {
-			blobs, _ = t.blobs(ctx, []string{f.OldOIDPrefix}) // without git there is no such version
+			blobs, _ = t.blobs(ctx, ".", []string{f.OldOIDPrefix}) // without git there is no such version
 		}
 		e.Old = blobs[f.OldOIDPrefix]
 		if e.New, _, applies = apply(e.Old, f.TextFragments, gitdiff.OpAdd); !applies {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -133,6 +132,9 @@ func (r *repository) loadSettings() {
 	r.globalIgnoreFile = pathname.From(r.top, cmp.Or(named, filepath.Join(xdg, "ignore")))
 }
 
+// secretFiles are ignored before any ignore file says so, as in a folder that is no repository yet.
+var secretFiles = []string{".env", ".env.local", ".env.*.local"}
+
 // loadRules reads the ignore files that apply from above, weakest first.
 func (r *repository) loadRules() {
 	type source struct{ file, folder string }
@@ -147,7 +149,7 @@ func (r *repository) loadRules() {
 	}
 	slices.Reverse(above)
 
-	r.rules, r.ignoreTexts, r.ignoreFiles = nil, nil, stamps{}
+	r.rules, r.ignoreTexts, r.ignoreFiles = newRules(nil, r.prefix, "", secretFiles), nil, stamps{}
 	for _, s := range append(sources, above...) {
 		r.ignoreFiles[s.file] = statPath(s.file)
 		text := readText(s.file)
@@ -171,24 +173,6 @@ func (r *repository) git(args ...string) string {
 		return ""
 	}
 	return string(out)
-}
-
-// repositoryVariables point git at a repository. A git hook that starts Sextant passes them on.
-var repositoryVariables = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}
-
-// GitCommand prepares a git command that reads the repository around dir, whatever the environment
-// says. It takes no lock, and doesn't start the file monitor that a repository's settings may name.
-func GitCommand(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor="}, args...)...)
-	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(repositoryVariables, name)
-	})
-	if home, err := config.UserHome(); err == nil {
-		cmd.Env = append(cmd.Env, "HOME="+home)
-	}
-	return cmd
 }
 
 // gitDirOf returns the folder in which git keeps its files for the worktree at dir, or "".

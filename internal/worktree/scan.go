@@ -20,6 +20,8 @@ import (
 // skippedNames are never part of a project, at any depth.
 var skippedNames = []string{".git", ".hg", ".jj", ".svn", "node_modules"}
 
+func isSkipped(name string) bool { return slices.Contains(skippedNames, name) }
+
 // markers are the files that show their folder to hold only dependencies or build output.
 var markers = []struct{ file, folder string }{
 	{file: "CACHEDIR.TAG"},
@@ -33,10 +35,11 @@ type scanner struct {
 	start time.Time
 	group errgroup.Group
 
-	mu         sync.Mutex // also guards the Tree's polled and repos
+	mu         sync.Mutex // also guards the Tree's polled, linking and repos
 	changed    map[string]Stat
 	removed    []string
 	unreadable map[string]error
+	links      map[string]link
 }
 
 func (t *Tree) scan() *scanner {
@@ -44,6 +47,7 @@ func (t *Tree) scan() *scanner {
 	s.group.SetLimit(min(runtime.GOMAXPROCS(0), 16))
 	s.visit(t.top, scope{})
 	_ = s.group.Wait() // visits return no error
+	s.resolveLinks()
 	return s
 }
 
@@ -72,6 +76,7 @@ func (s *scanner) visit(f *folder, outer scope) {
 type listing struct {
 	files      map[string]Stat
 	subs       map[string]*folder
+	links      []string
 	hardLinked bool
 }
 
@@ -90,6 +95,11 @@ func (s *scanner) read(f *folder, outer scope) {
 		s.tree.polled[f] = true
 	} else {
 		delete(s.tree.polled, f)
+	}
+	if len(now.links) > 0 {
+		s.tree.linking[f] = true
+	} else {
+		delete(s.tree.linking, f)
 	}
 	if f.repo != nil {
 		s.tree.repos[f] = f.repo
@@ -111,13 +121,14 @@ func (s *scanner) read(f *folder, outer scope) {
 			s.drop(sub)
 		}
 	}
-	f.files, f.subs = now.files, now.subs
+	f.files, f.subs, f.links = now.files, now.subs, now.links
 }
 
 // drop forgets a folder that is no longer part of the project.
 func (s *scanner) drop(f *folder) {
 	s.removed = slices.AppendSeq(s.removed, maps.Keys(f.files))
 	delete(s.tree.polled, f)
+	delete(s.tree.linking, f)
 	delete(s.tree.repos, f)
 	if s.tree.watcher != nil {
 		s.tree.watcher.remove(f)
@@ -153,7 +164,11 @@ func (s *scanner) list(f *folder, outer scope) (listing, error) {
 	for _, entry := range entries {
 		name, isDir := entry.Name(), entry.IsDir()
 		path := prefix + name
-		if !isDir && !entry.Type().IsRegular() || !t.includes(f.scope, name, path, isDir) {
+		if !t.includes(f.scope, name, path, isDir) {
+			continue
+		}
+		if entry.Type() == fs.ModeSymlink {
+			now.links = append(now.links, path)
 			continue
 		}
 		if isDir {
@@ -176,7 +191,7 @@ func (s *scanner) list(f *folder, outer scope) (listing, error) {
 }
 
 func (t *Tree) includes(in scope, name, path string, isDir bool) bool {
-	if slices.Contains(skippedNames, name) || slices.Contains(t.own, path) || t.exclude.match(path, isDir) {
+	if isSkipped(name) || slices.Contains(t.own, path) || t.exclude.match(path, isDir) {
 		return false
 	}
 	return !in.ignores(path, isDir) || in.repo.tracks(path, isDir)

@@ -1,15 +1,18 @@
 // Package worktree knows which files belong to a project, and which of them changed.
 //
 // A [Tree] lists what git would: tracked files, and untracked ones that no ignore file matches. It
-// leaves out dependencies, caches and other worktrees, follows no symlink, and needs git only to learn
-// which files are tracked. Changes are found by comparing stats. On Linux a watcher narrows that to
-// the folders in which something happened; it never decides what changed, only where to look.
+// leaves out dependencies, caches and other worktrees, follows a symlink only to a file that it lists
+// anyway, and needs git only to learn which files are tracked.
+//
+// Changes are found by comparing stats. On Linux a watcher narrows that to the folders in which
+// something happened; it never decides what changed, only where to look.
 //
 // Paths are relative to the root, with "/".
 package worktree
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -36,27 +39,33 @@ type Options struct {
 	Exclude []string
 	// StateDir is left out if it lies under the root, as Sextant's home always is.
 	StateDir string
+	// Links gives the rule for a path that a symlink leads to a file. Without it no such path is listed.
+	Links func(path string) LinkRule
 	// Watch makes Changes cheap where the system allows it. It is for a Tree that lives long.
 	Watch bool
 }
 
 // A Tree is the set of a project's files. It is safe for concurrent use.
 type Tree struct {
-	root    string
-	exclude *rules
-	own     []string // Sextant's own folders under the root
+	root     string
+	exclude  *rules
+	own      []string // Sextant's own folders under the root
+	linkRule func(path string) LinkRule
 
 	scanning  sync.Mutex // held by Changes and Close; guards the fields down to mu
 	top       *folder
 	rootInode uint64
 	watcher   *watcher         // nil when every Changes scans
 	polled    map[*folder]bool // folders whose changes raise no event
+	linking   map[*folder]bool // folders that have symlinks
 	repos     map[*folder]*repository
 
 	mu         sync.RWMutex
 	files      map[string]struct{}
 	sorted     []string // nil when it has to be made again
 	unreadable map[string]error
+	links      map[string]link // those of files that symlinks lead to
+	nested     []string        // the folders of submodules and other repositories, sorted
 	generation int
 }
 
@@ -71,9 +80,14 @@ func Open(root string, o Options) (*Tree, error) {
 		exclude:    newRules(nil, "", "", o.Exclude),
 		top:        &folder{},
 		polled:     map[*folder]bool{},
+		linking:    map[*folder]bool{},
+		linkRule:   o.Links,
 		repos:      map[*folder]*repository{},
 		files:      map[string]struct{}{},
 		unreadable: map[string]error{},
+	}
+	if o.Links == nil {
+		t.linkRule = func(string) LinkRule { return LinkRule{} }
 	}
 	home, _ := config.Home() // without a home there is none to leave out
 	for _, dir := range []string{home, o.StateDir} {
@@ -141,7 +155,13 @@ func (t *Tree) record(s *scanner) {
 	for _, path := range s.removed {
 		delete(t.files, path)
 	}
-	t.unreadable = s.unreadable
+	t.unreadable, t.links, t.nested = s.unreadable, s.links, nil
+	for f := range t.repos {
+		if f.parent != nil {
+			t.nested = append(t.nested, f.path)
+		}
+	}
+	slices.Sort(t.nested)
 	if len(s.changed)+len(s.removed) > 0 {
 		t.generation++
 	}
@@ -172,8 +192,8 @@ func (t *Tree) Has(path string) bool {
 	return ok
 }
 
-// Unreadable returns the folders that the last Changes could not list, each with the cause. Their
-// files are missing from the Tree.
+// Unreadable returns the folders that the last Changes could not list, and the links to folders
+// that are not the Tree's, each with the cause. Their files are missing from the Tree.
 func (t *Tree) Unreadable() map[string]error {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
@@ -183,12 +203,18 @@ func (t *Tree) Unreadable() map[string]error {
 // Read returns the present content of a regular file under the root. It also reads ignored files, so
 // check Has before showing the content to anyone.
 func (t *Tree) Read(path string) ([]byte, error) {
+	t.mu.RLock()
+	l := t.links[path]
+	t.mu.RUnlock()
+	if l.refusal != nil {
+		return nil, l.refusal
+	}
 	root, err := os.OpenRoot(t.root)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = root.Close() }()
-	return readRegular(root.OpenFile, filepath.FromSlash(path))
+	return readRegular(root.OpenFile, filepath.FromSlash(cmp.Or(l.target, path)))
 }
 
 // Close releases the watcher.

@@ -166,8 +166,8 @@ func TestEverySourceOfRulesTakesEffectAtOnce(t *testing.T) {
 }
 
 func TestRootInsideARepository(t *testing.T) {
-	p := newProject(t, "apps/web/a.ts", "apps/web/.env", "apps/web/dist/a.js", "apps/web/dist/tracked.js")
-	p.write(".gitignore", ".env\n")
+	p := newProject(t, "apps/web/a.ts", "apps/web/x.log", "apps/web/dist/a.js", "apps/web/dist/tracked.js")
+	p.write(".gitignore", "*.log\n")
 	p.write("apps/.gitignore", "/web/dist\n")
 	p.git("init", "-q")
 	p.git("add", "-f", "apps/web/dist/tracked.js")
@@ -175,7 +175,7 @@ func TestRootInsideARepository(t *testing.T) {
 	tree := p.open(Options{Watch: true})
 	p.expect(tree, "a.ts dist/tracked.js")
 	p.write("../../.gitignore", "*\n")
-	p.expect(tree, ".env a.ts dist/tracked.js")
+	p.expect(tree, "a.ts dist/tracked.js x.log")
 }
 
 func TestWithoutGitInstalled(t *testing.T) {
@@ -187,7 +187,7 @@ func TestWithoutGitInstalled(t *testing.T) {
 
 func TestPatternsAgreeWithGit(t *testing.T) {
 	p := newProject(t, "a.go", "x.log", "keep.log", "a/x.log", "a/b/c.go", "a/b/a/d", "b/a", "b/c/d.go", "{a,b}", "#x", "!x",
-		"space ", "é.go", "n1", "nx", ".env", "a.b/c")
+		"space ", "é.go", "n1", "nx", ".x", "a.b/c")
 	p.git("init", "-q")
 	tree := p.open(Options{})
 	for _, patterns := range []string{

@@ -37,7 +37,7 @@ func (m mirror) update(p project, tree *Tree) mirror {
 
 func (m mirror) equalsScan(p project, tree *Tree, history string) {
 	p.Helper()
-	scan := p.open(Options{})
+	scan := p.open(Options{Links: linkRules})
 	diff := cmp.Diff(mirror{}.update(p, scan), m.update(p, tree), cmpopts.IgnoreFields(Stat{}, "Racy"))
 	if diff += cmp.Diff(scan.Files(), tree.Files(), cmpopts.EquateEmpty()); diff != "" {
 		p.Fatalf("the watcher differs from a scan:\n%s\nafter:\n%s", diff, history)
@@ -99,7 +99,7 @@ func TestWatcherEqualsScan(t *testing.T) {
 			p.git("init", "-q")
 			p.commit()
 			p.git("checkout", "-qb", "other")
-			tree, known, history := p.open(Options{Watch: true}), mirror{}, ""
+			tree, known, history := p.open(Options{Watch: true, Links: linkRules}), mirror{}, ""
 			for range 60 {
 				for range 1 + random.IntN(5) {
 					history += randomEdit(p, random)
@@ -113,7 +113,7 @@ func TestWatcherEqualsScan(t *testing.T) {
 
 func TestWatcherSurvivesOverflow(t *testing.T) {
 	p := newProject(t, "busy/a", "busy/b", "quiet/c")
-	tree := p.open(Options{Watch: true})
+	tree := p.open(Options{Watch: true, Links: linkRules})
 	known := mirror{}.update(p, tree)
 	for i := range 20000 { // the queue holds 16,384 events by default
 		p.check(os.Chmod(p.path("busy/"+"ab"[i%2:][:1]), 0o644))
@@ -126,7 +126,7 @@ func TestWatcherFollowsAReplacedRoot(t *testing.T) {
 	p := newProject(t, "up/root/old")
 	top := p.root
 	p.root = p.path("up/root")
-	tree := p.open(Options{Watch: true})
+	tree := p.open(Options{Watch: true, Links: linkRules})
 	p.expect(tree, "old")
 	p.check(os.Rename(top+"/up", top+"/away"))
 	if _, _, err := tree.Changes(); err == nil {
@@ -141,7 +141,7 @@ func TestWatcherFollowsAReplacedRoot(t *testing.T) {
 func TestWatcherSeesWritesThroughAHardLink(t *testing.T) {
 	p := newProject(t, "a/file")
 	p.check(os.Link(p.path("a/file"), p.home+"/link"))
-	tree := p.open(Options{Watch: true})
+	tree := p.open(Options{Watch: true, Links: linkRules})
 	known := mirror{}.update(p, tree)
 	p.write(p.home+"/link", "changed")
 	known.equalsScan(p, tree, "a write from outside")
@@ -157,7 +157,7 @@ func BenchmarkChanges(b *testing.B) {
 	p.git("add", "-A")
 	b.Run("first", func(b *testing.B) {
 		for b.Loop() {
-			tree := p.open(Options{Watch: true})
+			tree := p.open(Options{Watch: true, Links: linkRules})
 			mirror{}.update(p, tree)
 			tree.Close()
 		}

@@ -29,6 +29,9 @@ func (language) Name() string { return shape.Language }
 
 func (language) Version() int { return 1 }
 
+// CompilesLinkedFolders is false: a linked file joins another package, but a linked folder is a whole one.
+func (language) CompilesLinkedFolders() bool { return false }
+
 func (language) Claims(file string) lang.Claim {
 	switch name := path.Base(file); {
 	case strings.HasSuffix(name, ".go"):

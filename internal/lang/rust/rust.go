@@ -28,6 +28,9 @@ func (language) Name() string { return extract.Language }
 
 func (language) Version() int { return 3 }
 
+// CompilesLinkedFolders is true: what a path means depends on the crate that takes the module in.
+func (language) CompilesLinkedFolders() bool { return true }
+
 func (language) Claims(file string) lang.Claim {
 	switch name := path.Base(file); {
 	case path.Ext(name) == ".rs":
