@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"sort"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -24,6 +25,9 @@ type SCIP struct {
 	definitions map[definitionKey][]definition
 	// stale holds the documents that don't fit their files.
 	stale map[string]bool
+	// lineEnds is the indexer's, if it has any, and lines caches what follows from it.
+	lineEnds *strings.Replacer
+	lines    sync.Map
 }
 
 // definitionKey has a path only for a symbol that is local to a document.
@@ -44,6 +48,7 @@ func keyOf(symbol, path string) definitionKey {
 // NewSCIP lays an index over a tree; its paths start at the folder root.
 func NewSCIP(ix *scipimport.Index, root string) *SCIP {
 	s := &SCIP{documents: map[string]*scipimport.Document{}, definitions: map[definitionKey][]definition{}, stale: map[string]bool{}}
+	s.lineEnds = lineEnds[ix.Tool]
 	for _, doc := range ix.Documents {
 		at := path.Join(root, doc.Path)
 		s.documents[at] = doc
@@ -113,10 +118,10 @@ func (s *scipSession) landings(f *fact.File, offset int) ([]lang.Landing, bool) 
 	if doc == nil {
 		return nil, true
 	}
-	line := int32(f.Lines().Line(offset) - 1)
+	number, column := s.index.linesOf(f).Position(offset, unitOf(doc))
+	line := int32(number - 1)
 	var landings []lang.Landing
 	first := sort.Search(len(doc.Occurrences), func(i int) bool { return doc.Occurrences[i].Range.StartLine >= line })
-	_, column := f.Lines().Position(offset, unitOf(doc))
 	for _, o := range doc.Occurrences[first:] {
 		if o.Range.StartLine > line {
 			break
@@ -135,7 +140,7 @@ func (s *scipSession) landings(f *fact.File, offset int) ([]lang.Landing, bool) 
 			l := s.landing(filepath.Join(s.Root, d.path))
 			l.Symbol = o.Symbol
 			if l.File != nil {
-				l.Span, _ = spanOf(l.File, s.index.documents[d.path], d.at)
+				l.Span, _ = spanOf(s.index.linesOf(l.File), s.index.documents[d.path], d.at)
 			}
 			landings = append(landings, l)
 		}
@@ -161,9 +166,9 @@ func unitOf(doc *scipimport.Document) fact.Unit {
 }
 
 // spanOf converts a range, and reports whether the file has it.
-func spanOf(f *fact.File, doc *scipimport.Document, r scipimport.Range) (fact.Span, bool) {
-	start, hasStart := f.Lines().Offset(int(r.StartLine)+1, int(r.StartChar)+1, unitOf(doc))
-	end, hasEnd := f.Lines().Offset(int(r.EndLine)+1, int(r.EndChar)+1, unitOf(doc))
+func spanOf(lines *fact.Lines, doc *scipimport.Document, r scipimport.Range) (fact.Span, bool) {
+	start, hasStart := lines.Offset(int(r.StartLine)+1, int(r.StartChar)+1, unitOf(doc))
+	end, hasEnd := lines.Offset(int(r.EndLine)+1, int(r.EndChar)+1, unitOf(doc))
 	return fact.NewSpan(start, max(start, end)), hasStart && hasEnd
 }
 

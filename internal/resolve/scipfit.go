@@ -42,7 +42,7 @@ func (s *SCIP) Check(in lang.Declarations) Fit {
 		switch f := in.File(path); {
 		case f == nil || f.Skipped != "":
 			fit.Unknown = append(fit.Unknown, path)
-		case checker.fits(f, s.documents[path]):
+		case checker.fits(f, s.linesOf(f), s.documents[path]):
 			fit.Fitting = append(fit.Fitting, path)
 		default:
 			fit.Stale = append(fit.Stale, path)
@@ -62,7 +62,7 @@ type fitChecker struct {
 	otherNames map[string]bool
 }
 
-func (c *fitChecker) fits(f *fact.File, doc *scipimport.Document) bool {
+func (c *fitChecker) fits(f *fact.File, lines *fact.Lines, doc *scipimport.Document) bool {
 	if doc.Text != "" {
 		return strings.TrimPrefix(doc.Text, fact.BOM) == f.Source
 	}
@@ -71,7 +71,7 @@ func (c *fitChecker) fits(f *fact.File, doc *scipimport.Document) bool {
 		if name == "" || o.Range.StartLine != o.Range.EndLine {
 			continue
 		}
-		span, ok := spanOf(f, doc, o.Range)
+		span, ok := spanOf(lines, doc, o.Range)
 		if !ok {
 			return false
 		}

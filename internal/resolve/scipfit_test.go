@@ -18,7 +18,7 @@ func TestTheSpacesAroundAnOperatorFit(t *testing.T) {
 	}
 	for source, want := range map[string]bool{"a - b": true, "ab - c": false, "a    - b": false} {
 		checker := fitChecker{names: map[string]string{}}
-		if got := checker.fits(&fact.File{Source: source}, doc); got != want {
+		if got := checker.fits(&fact.File{Source: source}, fact.NewLines(source), doc); got != want {
 			t.Errorf("%q: %v", source, got)
 		}
 	}

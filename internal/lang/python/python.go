@@ -44,7 +44,7 @@ func (language) Claims(file string) lang.Claim {
 }
 
 func (language) Survey(tree lang.Tree, host *lang.Host) lang.Layout {
-	l := &layout{root: tree.Root(), host: host, set: project.Read(tree), environments: map[string]project.Environment{}}
+	l := &layout{root: tree.Root(), tree: tree, host: host, set: project.Read(tree), environments: map[string]project.Environment{}}
 	getenv := func(string) string { return "" }
 	if host.Tools != nil {
 		getenv = host.Tools.Getenv
@@ -58,6 +58,7 @@ func (language) Survey(tree lang.Tree, host *lang.Host) lang.Layout {
 // layout implements [lang.Layout] and [lang.Compiler].
 type layout struct {
 	root string
+	tree lang.Tree
 	host *lang.Host
 	set  *project.Set
 	// environments is by project.

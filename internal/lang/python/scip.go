@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/python/extract"
 	"github.com/sextant-nav/sextant/internal/lang/python/project"
@@ -65,7 +66,7 @@ func (l *layout) runIndexer(ctx context.Context, env project.Environment, output
 
 func (l *layout) copySources(folder string) error {
 	for _, file := range l.set.Sources {
-		data, err := os.ReadFile(filepath.Join(l.root, file))
+		data, err := l.tree.Read(file)
 		if err != nil {
 			continue // it is a gap already, or it went and the run is void
 		}
@@ -73,7 +74,7 @@ func (l *layout) copySources(folder string) error {
 		if err := os.MkdirAll(filepath.Dir(copied), 0o700); err != nil {
 			return err
 		}
-		if err := os.WriteFile(copied, []byte(strings.TrimPrefix(string(data), fact.BOM)), 0o600); err != nil {
+		if err := os.WriteFile(copied, config.DecodeText(data), 0o600); err != nil {
 			return err
 		}
 	}

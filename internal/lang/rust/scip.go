@@ -3,13 +3,16 @@ package rust
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cargo"
 	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
@@ -63,8 +66,48 @@ func (l *layout) index(ctx context.Context, w workspace, output string) error {
 	return lang.RunTool(analyzer.Name+" scip", cmd)
 }
 
+// copyMisread puts into a mirror, as plain UTF-8, the files that the indexer would misread or
+// crash on, and links to all else in their folders. No offset in their stored texts moves.
+func (l *layout) copyMisread(dir string) error {
+	folders := map[string]bool{}
+	for _, file := range l.misread {
+		data, err := os.ReadFile(filepath.Join(l.root, file))
+		if err != nil {
+			continue // it went, so the run is void
+		}
+		text := config.DecodeText(data)
+		for at := 0; at < len(text); {
+			r, size := utf8.DecodeRune(text[at:])
+			if r == utf8.RuneError && size == 1 {
+				text[at] = '?'
+			}
+			at += size
+		}
+		copied := filepath.Join(dir, file)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(copied), 0o755), os.WriteFile(copied, text, 0o644)); err != nil {
+			return err
+		}
+		for folder := filepath.Dir(file); folder != "."; folder = filepath.Dir(folder) {
+			folders[folder] = true
+		}
+	}
+	for folder := range folders {
+		entries, err := os.ReadDir(filepath.Join(l.root, folder))
+		for _, entry := range entries {
+			err = errors.Join(err, link(filepath.Join(l.root, folder), filepath.Join(dir, folder), []string{entry.Name()}))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // mirror links the tree's sources into a folder, and describes the crates there.
 func (l *layout) mirror(dir string, crates *project) error {
+	if err := l.copyMisread(dir); err != nil {
+		return err
+	}
 	var entries []string
 	for file := range l.sources {
 		first, _, _ := strings.Cut(file, "/")

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	settings "github.com/sextant-nav/sextant/internal/config"
 )
 
 // config is a tsconfig.json or jsconfig.json, with what it extends laid under it.
@@ -85,7 +88,8 @@ func (s *Set) overlay(c *config, file string) {
 		Files, Include, Exclude []string
 		References              []struct{ Path string }
 	}
-	s.decode(file, data, &written)
+	// To the compiler a Latin-1 byte in a comment is no fault.
+	s.decode(file, bytes.ToValidUTF8(settings.DecodeText(data), []byte("?")), &written)
 	dir := path.Dir(file)
 	for _, name := range leaves(written.Extends) {
 		if base := s.locateBase(dir, name); base != "" && base != c.path && !slices.Contains(c.extends, base) {
