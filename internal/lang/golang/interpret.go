@@ -11,6 +11,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang/golang/modules"
 	"github.com/sextant-nav/sextant/internal/lang/golang/shape"
 	"github.com/sextant-nav/sextant/internal/lang/golang/source"
+	"github.com/sextant-nav/sextant/internal/phrase"
 )
 
 // builtin is the container of what the language itself declares.
@@ -125,7 +126,7 @@ func (l *layout) whyUndecided(root *modules.Root, f *fact.File) string {
 		}
 		return "imports " + i.Module + ", which is missing; run `go mod download`, or generate it"
 	}
-	return "does not compile, or uses a package that is missing; `go vet ./" + path.Dir(f.Path) + "` says why"
+	return "does not compile, or uses a package that is missing; `" + phrase.Shell("go", "vet", "./"+path.Dir(f.Path)) + "` says why"
 }
 
 // isBuilt reports whether some build includes the file.

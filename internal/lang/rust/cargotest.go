@@ -1,6 +1,7 @@
 package rust
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -45,16 +46,33 @@ func targetOf(container string) (kind cargo.TargetKind, name string) {
 	return "", ""
 }
 
+// targetNames returns cargo's name for each target, by its package's folder, its kind and
+// its name in an ID, which has "_" for "-".
+func targetNames(tree lang.Tree) map[[3]string]string {
+	names := map[[3]string]string{}
+	if tree == nil {
+		return names
+	}
+	for _, p := range cargo.Packages(tree, tree.Files()) {
+		for _, t := range p.Targets {
+			_, inID, _ := fact.NewID(extract.Language, cargo.CrateName(t.Name), "main").Split()
+			names[[3]string{p.Dir, string(t.Kind), inID}] = t.Name
+		}
+	}
+	return names
+}
+
 // TestCommands runs cargo in each package's folder. Tests are picked by their
 // paths, as filters: a macro may have made several of one function.
-func (language) TestCommands(_ lang.Repository, tests []lang.Symbol, grain lang.Grain) []lang.Command {
+func (language) TestCommands(repo lang.Repository, tests []lang.Symbol, grain lang.Grain) []lang.Command {
 	type run struct{ dir, target string }
 	var runs lang.Groups[run, string]
+	spelled := targetNames(repo.Tree)
 	for _, t := range tests {
 		_, module, name := t.ID.Split()
 		r := run{dir: t.File.Place.Project}
 		if kind, target := targetOf(module); kind != "" && grain != lang.ByProject {
-			r.target = "--" + string(kind) + "=" + target
+			r.target = "--" + string(kind) + "=" + cmp.Or(spelled[[3]string{r.dir, string(kind), target}], target)
 		}
 		_, filter, _ := strings.Cut(module+"::", "::")
 		if t.Name != lang.ModuleName && grain == lang.ByTest {
