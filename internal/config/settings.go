@@ -68,7 +68,11 @@ func Load(root string) (*Settings, error) {
 	if err := settings.apply(userFile, userFile); err != nil {
 		return nil, err
 	}
-	if file := filepath.Join(root, FileName); Canonical(file) != Canonical(userFile) {
+	switch file := filepath.Join(root, FileName); {
+	case Canonical(file) == Canonical(userFile):
+	case !IsUnder(Canonical(file), Canonical(root)):
+		settings.Warnings = append(settings.Warnings, file+" is ignored: it is a link that leads out of the root; put a copy in its place")
+	default:
 		if err := settings.apply(file, userFile); err != nil {
 			return nil, err
 		}

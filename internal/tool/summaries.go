@@ -64,7 +64,7 @@ func (c *Call) summaries(snapshot *index.Snapshot) *notes.Summaries {
 	named := index.Memo(snapshot, key{}, func() string { return snapshot.Note(notesFolderNote) })
 	dir := cmp.Or(named, filepath.Join(c.Engine.Tree.Root(), notes.DefaultFolder))
 	info, err := os.Stat(filepath.Join(dir, notes.SummariesFile))
-	if err != nil {
+	if err != nil || config.Canonical(dir) != dir { // a link could lead out of the root
 		return nil
 	}
 	version := fileVersion{dir, info.Size(), info.ModTime().UnixNano()}

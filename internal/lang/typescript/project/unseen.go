@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/sextant-nav/sextant/internal/lang"
 )
 
 // Resolve returns the tree's file that an import leads to, or "".
@@ -34,19 +36,20 @@ type scanned struct {
 	specifiers []string
 }
 
-func (c *ImportCache) specifiers(file string) []string {
-	info, err := os.Stat(file)
+func (c *ImportCache) specifiers(tree lang.Tree, file string) []string {
+	absolute := filepath.Join(tree.Root(), file)
+	info, err := os.Stat(absolute)
 	if err != nil {
 		return nil
 	}
-	if known, ok := c.files.Load(file); ok {
+	if known, ok := c.files.Load(absolute); ok {
 		if known := known.(scanned); known.size == info.Size() && known.changed.Equal(info.ModTime()) {
 			return known.specifiers
 		}
 	}
-	data, _ := os.ReadFile(file) // the index reports what cannot be read
+	data, _ := tree.Read(file) // the index reports what cannot be read
 	found := Specifiers(string(data))
-	c.files.Store(file, scanned{info.Size(), info.ModTime(), found})
+	c.files.Store(absolute, scanned{info.Size(), info.ModTime(), found})
 	return found
 }
 
@@ -78,7 +81,7 @@ func (s *Set) Unseen(cache *ImportCache) map[string][]string {
 	seen := map[[2]string]bool{}
 	for _, file := range s.sources {
 		dir := s.owners[file].Dir
-		for _, specifier := range cache.specifiers(filepath.Join(s.tree.Root(), file)) {
+		for _, specifier := range cache.specifiers(s.tree, file) {
 			if s.Resolve(file, specifier) != "" || s.IsThirdParty(file, specifier) {
 				continue
 			}
