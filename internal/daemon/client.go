@@ -59,7 +59,7 @@ func (c *Client) Do(ctx context.Context, request tool.Request, progress func(too
 	c.mu.Lock()
 	inProcess := c.local != nil
 	c.mu.Unlock()
-	if !inProcess && !isSet(os.Getenv(NoDaemonVariable)) {
+	if !inProcess && !config.IsOn(os.Getenv(NoDaemonVariable)) {
 		response, err := c.askDaemon(ctx, request, progress)
 		if ctx.Err() != nil {
 			return tool.Failure(ctx.Err())
@@ -156,5 +156,3 @@ func exchange(ctx context.Context, conn net.Conn, message call, progress func(to
 		}
 	}
 }
-
-func isSet(value string) bool { return value != "" && value != "0" && value != "false" }

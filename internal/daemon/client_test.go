@@ -113,9 +113,9 @@ func TestEnvironmentReplacesTheDaemonOnlyWhenItMatters(t *testing.T) {
 		}
 	}
 
-	t.Setenv(noInstallVariable, "1")
+	t.Setenv(config.NoInstallVariable, "1")
 	strict := s.pid()
-	t.Setenv(noInstallVariable, "")
+	t.Setenv(config.NoInstallVariable, "")
 	lenient := s.pid()
 	if strict == lenient {
 		t.Error("a daemon that may not install served a client that may")

@@ -92,7 +92,7 @@ func newSite(t *testing.T) site { return newSiteIn(t, t.TempDir()) }
 func newSiteIn(t *testing.T, home string) site {
 	t.Setenv(config.HomeVariable, home)
 	t.Setenv(NoDaemonVariable, "")
-	t.Setenv(noInstallVariable, "")
+	t.Setenv(config.NoInstallVariable, "")
 	root := t.TempDir()
 	state, err := stateOf(root)
 	s := site{t, state, NewClient(root)}

@@ -12,8 +12,6 @@ import (
 	"github.com/sextant-nav/sextant/internal/toolchain"
 )
 
-const noInstallVariable = "SEXTANT_NO_INSTALL"
-
 // steeringVariables change what toolchains resolve, or whether they can fetch it.
 var steeringVariables = []string{
 	"GOFLAGS", "GOOS", "GOARCH", "CGO_ENABLED", "GOEXPERIMENT", "GOWORK", "GOTOOLCHAIN", "GOROOT", "GOPATH",
@@ -89,8 +87,8 @@ func (p profile) unsuitedTo(c call, tools *toolchain.Manager) (reason string, ur
 		return "a client is of another build", c.Build.Modified > p.build.Modified
 	}
 	client := &toolchain.Manager{Env: c.Request.Env}
-	if isSet(client.Getenv(noInstallVariable)) != isSet(os.Getenv(noInstallVariable)) {
-		return "a client differs in " + noInstallVariable, false
+	if config.IsOn(client.Getenv(config.NoInstallVariable)) != config.IsOn(os.Getenv(config.NoInstallVariable)) {
+		return "a client differs in " + config.NoInstallVariable, false
 	}
 	for _, name := range steeringVariables {
 		if value := client.Getenv(name); value != "" && value != os.Getenv(name) {

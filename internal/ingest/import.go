@@ -12,9 +12,13 @@ import (
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/resolve"
 	"github.com/sextant-nav/sextant/scipimport"
 )
+
+// mostNamed bounds the files that a message lists.
+const mostNamed = 10
 
 // imported is a SCIP index ready for use.
 type imported struct {
@@ -76,7 +80,7 @@ func (e *Engine) readImport(ctx context.Context, file, commit string, j *job) (*
 		return nil, &RefusedError{file, fmt.Errorf(
 			"none of its %d documents fits a source here (%s): it is outdated or of another repository; make it again from this tree, "+
 				"or give a language that Sextant lacks its extensions in sextant.toml",
-			len(ix.Documents), some(slices.Concat(fit.Stale, fit.Unknown, ix.Outside)))}
+			len(ix.Documents), phrase.FirstOf(slices.Concat(fit.Stale, fit.Unknown, ix.Outside), mostNamed))}
 	}
 	if j.keep != nil {
 		if err := j.keep(root, file); err != nil {
@@ -92,34 +96,44 @@ func (e *Engine) readImport(ctx context.Context, file, commit string, j *job) (*
 		im.Distrust(path)
 	}
 	if len(fit.Stale) > 0 {
-		j.note(fmt.Sprintf("%s: skipped stale documents, whose files have changed: %s", name, some(fit.Stale)))
+		j.note(fmt.Sprintf("%s: skipped stale documents, whose files have changed: %s", name, phrase.FirstOf(fit.Stale, mostNamed)))
 	}
 	if len(gone) > 0 {
-		j.note(fmt.Sprintf("%s: skipped documents whose files do not exist: %s", name, some(gone)))
+		j.note(fmt.Sprintf("%s: skipped documents whose files do not exist: %s", name, phrase.FirstOf(gone, mostNamed)))
 	}
 
-	// Ranges can fit while meanings have changed, so whatever a changed file can
-	// reach is in doubt.
-	reach := newReach(snapshot)
 	for _, l := range e.languages {
 		im.changes[l] = l.changes
+	}
+	changed := func(path string) bool {
+		// A file that was moved in keeps its old modification time.
+		arrived := commit == "" && !im.Covers(path) && e.seen[path].ChangeTime > info.ModTime().UnixNano()
+		return arrived || newer(path) || slices.Contains(fit.Stale, path)
+	}
+	for path := range e.doubted(snapshot, newer, changed, gone) {
+		im.unverified[path] = fmt.Sprintf("unverified: from %s, which is older than sources that this depends on; "+
+			"make it again, name its commit with --scip-commit, or run `sextant index --no-reuse`", name)
+	}
+	return im, snapshot.Err()
+}
+
+// doubted returns the files that the changes since an index was made can reach: its ranges
+// can fit them while their meanings have changed. A newer manifest, or a source that is
+// gone, puts its whole language in doubt.
+func (e *Engine) doubted(snapshot *index.Snapshot, newer, changed func(path string) bool, gone []string) map[string]*index.Entry {
+	reach := newReach(snapshot)
+	for _, l := range e.languages {
 		whole := slices.ContainsFunc(gone, func(path string) bool { return l.Claims(path) == lang.Source })
 		for manifest := range e.manifests {
 			whole = whole || l.Claims(manifest) == lang.Manifest && newer(manifest)
 		}
 		for _, entry := range snapshot.Entries() {
-			// A file that was moved in keeps its old modification time.
-			arrived := commit == "" && !im.Covers(entry.Path) && e.seen[entry.Path].ChangeTime > info.ModTime().UnixNano()
-			if entry.Language == l.Name() && (whole || arrived || newer(entry.Path) || slices.Contains(fit.Stale, entry.Path)) {
+			if entry.Language == l.Name() && (whole || changed(entry.Path)) {
 				reach.file(entry)
 			}
 		}
 	}
-	for path := range reach.all() {
-		im.unverified[path] = fmt.Sprintf("unverified: from %s, which is older than sources that this depends on; "+
-			"make it again, name its commit with --scip-commit, or run `sextant index --no-reuse`", name)
-	}
-	return im, snapshot.Err()
+	return reach.all()
 }
 
 // rootOf returns the folder at which an index's paths start: the likely one under
@@ -163,13 +177,4 @@ func (e *Engine) differsFrom(ctx context.Context, commit string) (func(path stri
 		return nil, fmt.Errorf("git cannot compare the tree with commit %q (%w); fetch that commit", commit, err)
 	}
 	return func(path string) bool { return differs[path] }, nil
-}
-
-// some lists the first few names.
-func some(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/ingest"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -176,17 +176,13 @@ func (s *Step) send(ctx context.Context, file, scipFile string, origin Origin) e
 	return err
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
 func (s *Step) resendCommand(file, scipFile string, origin Origin) string {
 	command := "scip-index"
 	for _, flag := range [][2]string{
 		{"bundle", file}, {"scip", scipFile}, {"server", s.Client.base.String()}, {"repo", origin.Repository}, {"branch", origin.Branch},
 	} {
-		if value := flag[1]; plainWord.MatchString(value) {
-			command += " --" + flag[0] + " " + value
-		} else if value != "" {
-			command += " --" + flag[0] + " '" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+		if name, value := flag[0], flag[1]; value != "" {
+			command += " " + phrase.Shell("--"+name, value)
 		}
 	}
 	return command

@@ -68,8 +68,7 @@ func Open(o Options) (*Workspace, error) {
 	w.tools = &toolchain.Manager{Dir: filepath.Join(home, "tools"), Env: o.Env, Programs: settings.Programs, Notify: w.listeners.notice}
 	// Servers leave files in their TMPDIR, and in one inside the tree those would count as edits.
 	w.tools.Temp = o.Dir + ".tmp"
-	noInstall := w.tools.Getenv("SEXTANT_NO_INSTALL")
-	w.tools.NoInstall = noInstall != "" && noInstall != "0" && noInstall != "false"
+	w.tools.NoInstall = config.IsOn(w.tools.Getenv(config.NoInstallVariable))
 
 	if o.Notify != nil {
 		defer w.listeners.add(func(p tool.Progress) { o.Notify(p.Notice) })()

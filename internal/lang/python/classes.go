@@ -20,7 +20,7 @@ func classAround(f *fact.File, offset int) lang.Symbol {
 // own returns the member of that name which a class itself declares, if there is one.
 func (l *layout) own(class lang.Symbol, name string) []lang.Symbol {
 	id := class.ID + "." + fact.ID(name)
-	if isIndexed(class) {
+	if class.IsIndexed() {
 		return l.declaration(class.File, id)
 	}
 	if class.File != nil {
@@ -35,7 +35,7 @@ func (l *layout) own(class lang.Symbol, name string) []lang.Symbol {
 func (r *reading) constructors(classes []lang.Symbol) []lang.Symbol {
 	var found []lang.Symbol
 	for _, class := range classes {
-		if class.Kind != fact.Class || !isIndexed(class) {
+		if class.Kind != fact.Class || !class.IsIndexed() {
 			continue
 		}
 		class = r.sourceOf(class)
@@ -51,7 +51,7 @@ func (r *reading) constructors(classes []lang.Symbol) []lang.Symbol {
 			found = append(found, r.own(order[i], "__new__")...)
 		}
 	}
-	return slices.DeleteFunc(found, func(sym lang.Symbol) bool { return !isIndexed(sym) })
+	return slices.DeleteFunc(found, func(sym lang.Symbol) bool { return !sym.IsIndexed() })
 }
 
 // initializes reports whether a class has an __init__ of its own, written or generated.
@@ -63,7 +63,7 @@ func (r *reading) initializes(class lang.Symbol) bool {
 // looks for a member, as far as the tree's classes go.
 func (r *reading) linearization(class lang.Symbol) []lang.Symbol {
 	order := []lang.Symbol{class}
-	if !isIndexed(class) || slices.Contains(r.deriving, class.ID) {
+	if !class.IsIndexed() || slices.Contains(r.deriving, class.ID) {
 		return order
 	}
 	r.deriving = append(r.deriving, class.ID)

@@ -26,11 +26,11 @@ func (r *reading) managed(f *fact.File, s *fact.Site) (meant, bool) {
 	order := r.linearization(models[0])
 	// Any other base from outside the tree may bring a manager of its own.
 	isPlain := slices.ContainsFunc(order, isDjangoModel) && !slices.ContainsFunc(order, func(class lang.Symbol) bool {
-		return !isDjangoModel(class) && (!isIndexed(class) || r.own(class, defaultManager) != nil)
+		return !isDjangoModel(class) && (!class.IsIndexed() || r.own(class, defaultManager) != nil)
 	})
-	return meant{symbols: []lang.Symbol{external(fact.NewID(extract.Language, "django.db.models.manager", "Manager."+s.Name))}}, isPlain
+	return meant{symbols: []lang.Symbol{lang.ExternalSymbol(fact.NewID(extract.Language, "django.db.models.manager", "Manager."+s.Name))}}, isPlain
 }
 
 func isDjangoModel(class lang.Symbol) bool {
-	return !isIndexed(class) && slices.Contains([]string{"django.db.models Model", "django.db.models.base Model"}, strings.TrimPrefix(string(class.ID), extract.Language+" "))
+	return !class.IsIndexed() && slices.Contains([]string{"django.db.models Model", "django.db.models.base Model"}, strings.TrimPrefix(string(class.ID), extract.Language+" "))
 }

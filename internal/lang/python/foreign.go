@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
-	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/python/extract"
 	"github.com/sextant-nav/sextant/internal/lang/python/project"
 )
@@ -46,10 +45,4 @@ func (l *layout) foreignModule(file string) string {
 		}
 	}
 	return project.Dotted(strings.TrimPrefix(stem[len(top):], "/"))
-}
-
-func isIndexed(sym lang.Symbol) bool { return sym.File != nil && !filepath.IsAbs(sym.File.Path) }
-
-func external(id fact.ID) lang.Symbol {
-	return lang.Symbol{Decl: &fact.Decl{ID: id, Name: id.Name(), Kind: fact.External, Parent: fact.TopLevel}}
 }

@@ -57,7 +57,7 @@ func (l *layout) declaration(f *fact.File, id fact.ID) []lang.Symbol {
 }
 
 func (l *layout) declaredIn(f *fact.File, id fact.ID) lang.Symbol {
-	return append(l.declaration(f, id), external(id))[0]
+	return append(l.declaration(f, id), lang.ExternalSymbol(id))[0]
 }
 
 // bound returns all that a name is bound to in its file.
@@ -102,7 +102,7 @@ func (r *reading) imported(f *fact.File, s *fact.Site, origin extract.Origin) me
 // orOutside names what is not installed by the way in which it is imported.
 func (r *reading) orOutside(m meant, origin extract.Origin) meant {
 	if m.unsure && m.empty() && r.set.IsOutside(origin.Module, origin.Name) {
-		return meant{symbols: []lang.Symbol{external(fact.NewID(extract.Language, origin.Module, origin.Name))}}
+		return meant{symbols: []lang.Symbol{lang.ExternalSymbol(fact.NewID(extract.Language, origin.Module, origin.Name))}}
 	}
 	return m
 }
@@ -184,7 +184,7 @@ func (r *reading) unalias(symbols []lang.Symbol) []lang.Symbol {
 	symbols = lang.Distinct(symbols)
 	given := len(symbols)
 	for i := 0; i < len(symbols); i++ {
-		if sym := symbols[i]; isIndexed(sym) && sym.Is(fact.Alias) {
+		if sym := symbols[i]; sym.IsIndexed() && sym.Is(fact.Alias) {
 			if from, to := sym.File.SitesIn(sym.Span); from < to {
 				symbols = lang.Distinct(append(symbols, r.site(sym.File, &sym.File.Sites[to-1]).symbols...))
 			}

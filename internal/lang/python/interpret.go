@@ -87,7 +87,7 @@ func (r *reading) verdict(f *fact.File, s *fact.Site) fact.Meaning {
 	meaning := fact.Meaning{State: fact.Resolved, Exact: s.Is(extract.Exact)}
 	symbols := m.symbols
 	switch all := func(is func(lang.Symbol) bool) bool {
-		return len(symbols) > 0 && !slices.ContainsFunc(symbols, func(sym lang.Symbol) bool { return !isIndexed(sym) || !is(sym) })
+		return len(symbols) > 0 && !slices.ContainsFunc(symbols, func(sym lang.Symbol) bool { return !sym.IsIndexed() || !is(sym) })
 	}; {
 	case s.Role == fact.RoleExtends:
 		symbols = append(symbols, r.unalias(symbols)...)
@@ -103,7 +103,7 @@ func (r *reading) verdict(f *fact.File, s *fact.Site) fact.Meaning {
 	}
 	for _, sym := range lang.Distinct(symbols) {
 		switch {
-		case !isIndexed(sym):
+		case !sym.IsIndexed():
 			meaning.Targets = append(meaning.Targets, fact.Target{ID: sym.ID})
 		case sym.File.Path != f.Path || sym.NameSpan != s.Span: // the first assignment to an attribute declares it
 			meaning.Targets = append(meaning.Targets, fact.Target{ID: sym.ID, Path: r.sourceOf(sym).File.Path})
@@ -117,7 +117,7 @@ func isClass(sym lang.Symbol) bool {
 }
 
 func isProperty(sym lang.Symbol) bool {
-	return isIndexed(sym) && extract.ParseShape(sym.Shape).Property
+	return sym.IsIndexed() && extract.ParseShape(sym.Shape).Property
 }
 
 // isOfClass reports whether a member's receiver is a class by name, so that no override is meant.

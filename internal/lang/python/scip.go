@@ -118,5 +118,5 @@ func (r *reading) indexed(f *fact.File, text string) meant {
 	if !r.set.IsOutside(module, "") {
 		return meant{unsure: true}
 	}
-	return meant{symbols: []lang.Symbol{external(fact.NewID(extract.Language, module, namePath))}}
+	return meant{symbols: []lang.Symbol{lang.ExternalSymbol(fact.NewID(extract.Language, module, namePath))}}
 }
