@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/sextant-nav/sextant/index"
@@ -87,8 +88,12 @@ func (e *Engine) pass(ctx context.Context, l *language, j *job) error {
 		return err
 	}
 	defer fl.snapshot.Close()
-	if len(j.pending(fl)) == 0 || fl.view.Compiler == nil {
+	pending := j.pending(fl)
+	if len(pending) == 0 || fl.view.Compiler == nil {
 		return nil
+	}
+	if len(j.imports) == 0 && download(ctx, fl, pending) {
+		return e.pass(ctx, l, j)
 	}
 	guesses := newGuesses()
 	for _, im := range j.imports {
@@ -111,6 +116,19 @@ func (e *Engine) pass(ctx context.Context, l *language, j *job) error {
 		return err
 	}
 	return e.land(fl, guesses.list())
+}
+
+// download gets the dependencies that the files' projects lack, and reports whether any may have arrived.
+func download(ctx context.Context, fl *flight, files []*index.Entry) bool {
+	downloader, ok := fl.view.Compiler.(lang.Downloader)
+	if !ok {
+		return false
+	}
+	projects := map[string]bool{}
+	for _, f := range files {
+		projects[f.Place.Project] = true
+	}
+	return downloader.Download(ctx, slices.Sorted(maps.Keys(projects)))
 }
 
 // stillPending is like [job.pending], for the store as it is now.

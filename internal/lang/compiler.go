@@ -49,6 +49,13 @@ type Escalator interface {
 	Escalate(workspace string, f *fact.File, s *fact.Site) string
 }
 
+// Downloader is a [Compiler] whose programs download dependencies as they go. Each arrival
+// would outdate all that was resolved before it, so a whole index gets them first.
+type Downloader interface {
+	// Download gets what the projects lack, and reports whether anything may have arrived.
+	Download(ctx context.Context, projects []string) bool
+}
+
 // Server is how to run a language server.
 type Server struct {
 	Config lspclient.Config

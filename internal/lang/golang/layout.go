@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -34,7 +35,10 @@ type layout struct {
 	soundness perPass[func() bool]
 }
 
-var _ lang.Compiler = (*layout)(nil)
+var (
+	_ lang.Compiler   = (*layout)(nil)
+	_ lang.Downloader = (*layout)(nil)
+)
 
 func (language) Survey(tree lang.Tree, host *lang.Host) lang.Layout {
 	l := &layout{
@@ -88,6 +92,15 @@ func (l *layout) Place(file string) (fact.Place, bool) {
 	}
 	place.Detail = strings.Join(otherPaths, " ")
 	return place, true
+}
+
+func (l *layout) Download(ctx context.Context, projects []string) (tried bool) {
+	for _, dir := range projects {
+		if m := l.modules.At(dir); m != nil && m.Root.Download(ctx) {
+			tried = true
+		}
+	}
+	return tried
 }
 
 func (l *layout) Extract(f *fact.File) { source.Extract(f) }

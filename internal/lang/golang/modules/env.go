@@ -91,7 +91,9 @@ func (r *Root) readEnv() *Env {
 		}
 	}
 	env.Build = builds.Build{OS: values["GOOS"], Arch: values["GOARCH"], Cgo: values["CGO_ENABLED"] == "1", Release: releaseOf(env.goVersion)}.With(tags...)
-	env.Err = r.trouble(env.goVersion)
+	if env.Err = r.trouble(env.goVersion); env.Err == nil && r.HasStd() {
+		env.goroot, env.Err = r.ownGoroot(env.goroot)
+	}
 	return env
 }
 
@@ -217,6 +219,9 @@ func (r *Root) Command(ctx context.Context, build builds.Build, program string, 
 	if name, text := r.LooseManifest(); name != "" {
 		overlay, err := r.overlay(name, text)
 		flags, cmd.Err = append(flags, strconv.Quote("-overlay="+overlay)), errors.Join(cmd.Err, err)
+	}
+	if r.HasStd() {
+		cmd.Env = append(cmd.Env, "GOROOT="+env.goroot)
 	}
 	cgo := "0"
 	if build.Cgo {

@@ -36,7 +36,8 @@ type Root struct {
 	envMu sync.Mutex
 	env   *Env
 	// located holds the Package of each import path that was looked for.
-	located sync.Map
+	located  sync.Map
+	download sync.Once
 }
 
 // provider is a module that a build takes packages from.
