@@ -69,6 +69,11 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 			return client.Open(ctx, manifest, "go.mod", text)
 		}
 	}
+	if w.build != w.root.Env().Build {
+		if err := l.narrow(server, name); err != nil {
+			return nil, fmt.Errorf("preparing to run %s: %w", gopls.Name, err)
+		}
+	}
 	return server, nil
 }
 

@@ -27,6 +27,7 @@ type layout struct {
 
 	// workspaces holds the workspace of each name that was given out.
 	workspaces sync.Map
+	needed     needs
 	// constrained holds, by folder, the files that some builds leave out.
 	constrained sync.Map
 	// symbols holds what idOfSymbol made of each SCIP symbol.

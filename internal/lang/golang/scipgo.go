@@ -2,14 +2,10 @@ package golang
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -65,7 +61,7 @@ func (l *layout) runIndexer(ctx context.Context, root *modules.Root, output stri
 	cmd := root.Command(ctx, root.Env().Build, program.Path, args...)
 	// Most of what it allocates stays in use, so collecting less often saves a third of its time for little memory.
 	cmd.Env = append(cmd.Env, "GOGC=400")
-	if err := l.wrapGoCommand(cmd, filepath.Dir(output)); err != nil {
+	if err := l.wrapGo(cmd, filepath.Dir(output), map[string]string{"go": tiedGo, "cached-only": cachedOnly}); err != nil {
 		return fmt.Errorf("preparing to run %s: %w", scipGo.Name, err)
 	}
 	return lang.RunTool(scipGo.Name, cmd)
@@ -85,24 +81,6 @@ const cachedOnly = `#!/bin/sh
 case ${1##*/} in compile | asm | cgo) [ "$2" = -V=full ] || exit 1 ;; esac
 exec "$@"
 `
-
-// wrapGoCommand has cmd find [tiedGo] as "go".
-func (l *layout) wrapGoCommand(cmd *exec.Cmd, dir string) error {
-	goPath, err := l.host.Tools.LookPath("go")
-	if err != nil {
-		return err
-	}
-	searchPath := ""
-	for _, entry := range cmd.Env {
-		if value, ok := strings.CutPrefix(entry, "PATH="); ok {
-			searchPath = value
-		}
-	}
-	cmd.Env = append(cmd.Env, "SEXTANT_GO="+goPath, "PATH="+dir+string(filepath.ListSeparator)+searchPath)
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "go"), []byte(tiedGo), 0o700),
-		os.WriteFile(filepath.Join(dir, "cached-only"), []byte(cachedOnly), 0o700))
-}
 
 // leastSource is the size in bytes below which gopls is done as soon as scip-go, and is then
 // running for the first edit.

@@ -46,6 +46,14 @@ func (l *layout) Workspaces(in lang.Declarations, f *fact.File, s *fact.Site) []
 	defer p.mu.Unlock()
 	p.in = in
 	plan := p.planOf(f)
+	names := p.namesFor(f, plan, s)
+	if plan.aside || len(names) > 1 {
+		l.needed.add(names, f.Path)
+	}
+	return names
+}
+
+func (p *planner) namesFor(f *fact.File, plan *filePlan, s *fact.Site) []string {
 	switch {
 	case plan.names == nil:
 		return nil
@@ -54,7 +62,7 @@ func (l *layout) Workspaces(in lang.Declarations, f *fact.File, s *fact.Site) []
 	case source.Selects(s):
 		return p.withVariants(f, plan, s.Name)
 	case plan.aside:
-		if _, ok := l.deduce(in, f, s); ok {
+		if _, ok := p.deduce(p.in, f, s); ok {
 			return nil
 		}
 	}
