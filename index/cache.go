@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"sync"
@@ -15,19 +16,45 @@ import (
 type fileCache struct {
 	mu    sync.Mutex
 	files *simplelru.LRU[*Entry, *fact.File]
-	free  int
+	// fixed is the room that the caller set, or 0.
+	fixed      int
+	room, used int
 }
 
+// The bounds on a cache whose size follows the tree's.
+const (
+	leastCache = 48 << 20
+	mostCache  = 1 << 30
+)
+
 func newFileCache(bytes int) *fileCache {
-	c := &fileCache{free: bytes}
+	c := &fileCache{fixed: bytes, room: cmp.Or(bytes, leastCache)}
 	// NewLRU fails only for a size below 1.
-	c.files, _ = simplelru.NewLRU(math.MaxInt, func(_ *Entry, f *fact.File) { c.free += weight(f) })
+	c.files, _ = simplelru.NewLRU(math.MaxInt, func(_ *Entry, f *fact.File) { c.used -= weight(f) })
 	return c
 }
 
+// fit makes room for about half of the files. Resolving reads those that sites land in over and
+// over, so with a fixed size its cost would grow faster than the tree.
+func (c *fileCache) fit(entries map[string]*Entry) {
+	if c.fixed > 0 {
+		return
+	}
+	total := 0
+	for _, e := range entries {
+		total += 40*e.Lines + siteWeight*e.Sites + declWeight*e.Decls
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.room = min(max(total/2, leastCache), mostCache)
+}
+
+// The memory of a decoded site and declaration.
+const siteWeight, declWeight = 170, 350
+
 // weight estimates a decoded file's memory.
 func weight(f *fact.File) int {
-	return 1024 + len(f.Source) + 170*len(f.Sites) + 350*(len(f.Decls)+len(f.Foreign)) + 16*(len(f.Comments)+len(f.Strings))
+	return 1024 + len(f.Source) + siteWeight*len(f.Sites) + declWeight*(len(f.Decls)+len(f.Foreign)) + 16*(len(f.Comments)+len(f.Strings))
 }
 
 func (c *fileCache) get(e *Entry) *fact.File {
@@ -45,8 +72,8 @@ func (c *fileCache) put(e *Entry, f *fact.File) *fact.File {
 		return first
 	}
 	c.files.Add(e, f)
-	c.free -= weight(f)
-	for c.free < 0 && c.files.Len() > 1 {
+	c.used += weight(f)
+	for c.used > c.room && c.files.Len() > 1 {
 		c.files.RemoveOldest()
 	}
 	return f

@@ -34,7 +34,8 @@ var (
 type Options struct {
 	// FS is the file system; nil means the real one.
 	FS vfs.FS
-	// CacheBytes bounds the memory of decoded files; 0 means 48 MiB.
+	// CacheBytes bounds the memory of decoded files. With 0 it follows the size of the
+	// index, from 48 MiB to 1 GiB.
 	CacheBytes int
 }
 
@@ -57,9 +58,6 @@ type Store struct {
 func Open(dir string, o Options) (_ *Store, err error) {
 	if o.FS == nil {
 		o.FS = vfs.Default
-	}
-	if o.CacheBytes == 0 {
-		o.CacheBytes = 48 << 20
 	}
 	s := &Store{dir: dir, disk: newPatientFS(o.FS), cache: newFileCache(o.CacheBytes)}
 	defer func() {
@@ -87,6 +85,7 @@ func Open(dir string, o Options) (_ *Store, err error) {
 	if s.catalog, err = readCatalog(s.db); err != nil {
 		return nil, err
 	}
+	s.cache.fit(s.catalog.entries)
 	s.disk.bePatient()
 	return s, nil
 }
@@ -150,6 +149,7 @@ func (s *Store) Commit(b *Batch) error {
 		s.mu.Unlock()
 	}
 	if err == nil {
+		s.cache.fit(entries)
 		b.remember(s.cache, before, entries)
 	}
 	return errors.Join(err, writes.Close())
