@@ -100,6 +100,10 @@ func (s *Store) pebbleOptions() *pebble.Options {
 		MemTableSize:       8 << 20,
 		CacheSize:          8 << 20,
 		MaxOpenFiles:       128,
+		// Each flush spans the whole key space, so each compaction rewrites most of a large index.
+		// The default has one follow every second flush.
+		L0CompactionThreshold: 12,
+		L0StopWritesThreshold: 36,
 		// The default listener ends the process; the reader gets the error anyway.
 		EventListener: &pebble.EventListener{DataCorruption: func(pebble.DataCorruptionInfo) {}},
 	}
