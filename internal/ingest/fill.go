@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sextant-nav/sextant/index"
@@ -15,18 +16,20 @@ const (
 	// sitesPerFlight keeps a bulk flight short, since a query waits for its end.
 	sitesPerFlight = 2500
 	// strayBytes bounds the source that one flight of stray sites holds in memory.
-	strayBytes = 16 << 20
+	strayBytes = 64 << 20
 )
 
 // fill asks the servers about all that is pending, a few files at a time.
 //
-// Few servers run at once, and a tree can have many builds, each with a few sites here and
-// there. So these strays wait until the end, where a flight is long enough to start each
-// build's server once. Background work keeps its flights short even then.
+// Few servers run at once, so the projects take turns. A project can have many builds, each with
+// a few sites here and there. These strays wait until the end, where a flight is long enough to
+// start each build's server once. Background work keeps its flights short even then.
 func (e *Engine) fill(ctx context.Context, start *flight, j *job, guesses *guesses) error {
 	var strays []*index.Entry
 	seen := tally{}
-	err := e.flights(ctx, start, j, e.stillPending(start, j), sitesPerFlight, j.passive, func(fl *flight, f *fact.File) (resolve.Question, int) {
+	pending := e.stillPending(start, j)
+	slices.SortStableFunc(pending, func(a, b *index.Entry) int { return strings.Compare(a.Place.Project, b.Place.Project) })
+	err := e.flights(ctx, start, j, pending, sitesPerFlight, j.passive, func(fl *flight, f *fact.File) (resolve.Question, int) {
 		q := guesses.question(f)
 		all := len(q.Sites)
 		if q.Sites = seen.usualSites(fl, q); len(q.Sites) < all {
@@ -39,7 +42,7 @@ func (e *Engine) fill(ctx context.Context, start *flight, j *job, guesses *guess
 	}
 	room := strayBytes
 	if j.passive {
-		room /= 16
+		room /= 64
 	}
 	return e.flights(ctx, start, j, strays, room, false, func(_ *flight, f *fact.File) (resolve.Question, int) {
 		return guesses.question(f), len(f.Source)
