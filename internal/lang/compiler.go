@@ -168,6 +168,9 @@ type Session interface {
 	// Definition follows the name at an offset of any file from this session:
 	// it asks the server, opening the file if need be, or reads the index.
 	Definition(ctx context.Context, f *fact.File, offset int) ([]Landing, error)
+	// Indexed reports whether the landings came from an index that has the name at
+	// an offset of any file. It is cheaper than Definition.
+	Indexed(f *fact.File, offset int) bool
 	// Land converts a location from a reply to some other request.
 	Land(at lspclient.Location) Landing
 	// Foreign reads a file that is not in the index, by its absolute path.

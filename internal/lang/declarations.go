@@ -27,6 +27,9 @@ func (s *Stored) Named(name string) []Symbol {
 	return s.recall(&s.named, index.Names, name, func(d *fact.Decl) bool { return d.Name == name })
 }
 
+// Declaring returns the files that have a declaration with the given own name.
+func (s *Stored) Declaring(name string) []string { return s.Paths(index.Names, name) }
+
 // declarationPlace finds a declaration again without keeping its file in memory.
 type declarationPlace struct {
 	path  string

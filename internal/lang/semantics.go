@@ -11,6 +11,8 @@ type Declarations interface {
 	Declared(id fact.ID) []Symbol
 	// Named returns the declarations with the given own name.
 	Named(name string) []Symbol
+	// Declaring returns the paths of the files that Named would read.
+	Declaring(name string) []string
 }
 
 // Facts are an index as a query sees it. Reading a meaning through them has it

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"path"
 	"path/filepath"
@@ -114,21 +115,8 @@ func (s *scipSession) answer(ctx context.Context, q Question, a Answer) error {
 // landings returns where the name at an offset is defined, or false if that is
 // in a document that does not fit.
 func (s *scipSession) landings(f *fact.File, offset int) ([]lang.Landing, bool) {
-	doc := s.index.documents[f.Path]
-	if doc == nil {
-		return nil, true
-	}
-	number, column := s.index.linesOf(f).Position(offset, unitOf(doc))
-	line := int32(number - 1)
 	var landings []lang.Landing
-	first := sort.Search(len(doc.Occurrences), func(i int) bool { return doc.Occurrences[i].Range.StartLine >= line })
-	for _, o := range doc.Occurrences[first:] {
-		if o.Range.StartLine > line {
-			break
-		}
-		if !startsAt(f, o.Range, offset, int32(column-1)) {
-			continue
-		}
+	for o := range s.occurrences(f, offset) {
 		definitions := s.index.definitions[keyOf(o.Symbol, f.Path)]
 		if len(definitions) == 0 {
 			landings = append(landings, lang.Landing{Foreign: true, Symbol: o.Symbol})
@@ -146,6 +134,35 @@ func (s *scipSession) landings(f *fact.File, offset int) ([]lang.Landing, bool) 
 		}
 	}
 	return landings, true
+}
+
+// occurrences yields those of the name at an offset.
+func (s *scipSession) occurrences(f *fact.File, offset int) iter.Seq[*scipimport.Occurrence] {
+	return func(yield func(*scipimport.Occurrence) bool) {
+		doc := s.index.documents[f.Path]
+		if doc == nil {
+			return
+		}
+		line, column := s.index.linesOf(f).Position(offset, unitOf(doc))
+		before := scipimport.Range{StartLine: int32(line - 1), StartChar: int32(column - 2)}
+		first := sort.Search(len(doc.Occurrences), func(i int) bool { return doc.Occurrences[i].Range.Compare(before) >= 0 })
+		for i := first; i < len(doc.Occurrences); i++ {
+			o := &doc.Occurrences[i]
+			if o.Range.StartLine > before.StartLine || o.Range.StartChar > int32(column-1) {
+				return
+			}
+			if startsAt(f, o.Range, offset, int32(column-1)) && !yield(o) {
+				return
+			}
+		}
+	}
+}
+
+func (s *scipSession) Indexed(f *fact.File, offset int) bool {
+	for range s.occurrences(f, offset) {
+		return true
+	}
+	return false
 }
 
 // startsAt reports whether a range on the offset's line starts at the offset, or

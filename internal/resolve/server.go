@@ -166,6 +166,8 @@ type serverSession struct {
 func (s *serverSession) Client() *lspclient.Client { return s.server.client }
 func (s *serverSession) Trouble() string           { return s.trouble }
 
+func (s *serverSession) Indexed(*fact.File, int) bool { return false }
+
 func (s *serverSession) Definition(ctx context.Context, f *fact.File, offset int) ([]lang.Landing, error) {
 	if s.server.spec.Channel == nil {
 		if err := s.server.openFile(ctx, s.View, f); err != nil {

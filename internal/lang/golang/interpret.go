@@ -24,7 +24,7 @@ type referent struct {
 	kind fact.Kind
 }
 
-func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.File, s *fact.Site, landings []lang.Landing) (lang.Verdict, error) {
+func (l *layout) Interpret(_ context.Context, session lang.Session, f *fact.File, s *fact.Site, landings []lang.Landing) (lang.Verdict, error) {
 	root := l.rootOf(f)
 	if root == nil {
 		return lang.Verdict{}, nil
@@ -41,7 +41,7 @@ func (l *layout) Interpret(ctx context.Context, session lang.Session, f *fact.Fi
 		return l.verdict(root, s, to), nil
 	case fromServer || !isBuilt(root, f) || s.Is(source.Qualified) && l.lacksPackage(root, source.PackageOf(s)):
 		return lang.Verdict{Meaning: fact.Meaning{State: fact.Undecided, Why: l.whyUndecided(root, f)}, Personal: true}, nil
-	case len(landings) == 0 && l.isErrorCall(ctx, session, f, s):
+	case len(landings) == 0 && l.isErrorCall(session, f, s):
 		return l.verdict(root, s, referent{fact.Target{ID: errorMethod}, fact.Method}), nil
 	}
 	return lang.Verdict{}, nil

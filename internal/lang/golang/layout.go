@@ -31,9 +31,10 @@ type layout struct {
 	// constrained holds, by folder, the files that some builds leave out.
 	constrained sync.Map
 	// symbols holds what idOfSymbol made of each SCIP symbol.
-	symbols   sync.Map
-	planner   perPass[*planner]
-	soundness perPass[func() bool]
+	symbols sync.Map
+	planner perPass[*planner]
+	// soundness holds a func() bool for each folder and each [reach].
+	soundness perPass[*sync.Map]
 }
 
 var (

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"path"
 	"sync"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -31,6 +32,18 @@ func (l *layout) name(w workspace) string {
 // includes the file, or where scopes spare a server that the rest of the tree
 // does not need.
 func (l *layout) Workspaces(in lang.Declarations, f *fact.File, s *fact.Site) []string {
+	p := l.plannerFor(in)
+	defer p.mu.Unlock()
+	plan := p.planOf(f)
+	names := p.namesFor(f, plan, s)
+	if plan.aside || len(names) > 1 {
+		l.needed.add(names, f.Path)
+	}
+	return names
+}
+
+// plannerFor returns the planner for a state of the facts, locked.
+func (l *layout) plannerFor(in lang.Declarations) *planner {
 	// Plans follow from syntax alone, and in a large tree cost far more than one round of questions.
 	var state any = in
 	if view, ok := in.(interface{ Edition() int }); ok {
@@ -38,19 +51,14 @@ func (l *layout) Workspaces(in lang.Declarations, f *fact.File, s *fact.Site) []
 	}
 	p := l.planner.get(state, func() *planner {
 		return &planner{
-			layout: l, files: map[string]*filePlan{}, variants: map[string][]variant{},
-			imports: map[string]map[string]bool{}, exposed: map[string]map[string]bool{},
+			layout: l, files: map[string]*filePlan{}, builds: map[buildKey]builds.Build{}, imports: map[reach]map[string]bool{},
+			unsteady: map[reach]*unsteady{},
+			variants: map[string]map[string][]variant{}, exported: map[string][]variant{}, selections: map[kin]map[selector][]string{},
 		}
 	})
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	p.in = in
-	plan := p.planOf(f)
-	names := p.namesFor(f, plan, s)
-	if plan.aside || len(names) > 1 {
-		l.needed.add(names, f.Path)
-	}
-	return names
+	return p
 }
 
 func (p *planner) namesFor(f *fact.File, plan *filePlan, s *fact.Site) []string {
@@ -60,7 +68,7 @@ func (p *planner) namesFor(f *fact.File, plan *filePlan, s *fact.Site) []string 
 	case s.Is(source.Qualified) && p.lacksPackage(plan.root, source.PackageOf(s)):
 		return nil
 	case source.Selects(s):
-		return p.withVariants(f, plan, s.Name)
+		return p.withVariants(f, plan, s)
 	case plan.aside:
 		if _, ok := p.deduce(p.in, f, s); ok {
 			return nil
@@ -86,12 +94,39 @@ type planner struct {
 	// in is that of the present call.
 	in    lang.Declarations
 	files map[string]*filePlan
-	// variants are by the name of a field or method.
-	variants map[string][]variant
-	// imports holds the folders that each folder's package imports, directly or not.
-	imports map[string]map[string]bool
-	// exposed holds the result of [planner.exposedIn] for each folder.
-	exposed map[string]map[string]bool
+	// selections holds the map that the plans of like files share.
+	selections map[kin]map[selector][]string
+	// builds holds what [planner.nearest] found; the zero build for none.
+	builds map[buildKey]builds.Build
+	// variants are by folder, and then by the name of a field or method.
+	variants map[string]map[string][]variant
+	// exported holds the variants of a name in all folders.
+	exported map[string][]variant
+	// imports holds the folders that each package imports, directly or not.
+	imports  map[reach]map[string]bool
+	unsteady map[reach]*unsteady
+}
+
+// kin is what files have in common that are in the same builds and see the same declarations.
+type kin struct {
+	dir, pkg, constraint string
+	test                 bool
+}
+
+type buildKey struct {
+	root       *modules.Root
+	constraint string
+}
+
+// nearest is [builds.Build.Nearest] from the root's default, which tries hundreds of builds before it gives up.
+func (p *planner) nearest(root *modules.Root, c builds.Constraint) (builds.Build, bool) {
+	key := buildKey{root, c.String()}
+	build, known := p.builds[key]
+	if !known {
+		build, _ = root.Env().Build.Nearest(c)
+		p.builds[key] = build
+	}
+	return build, build != builds.Build{}
 }
 
 // filePlan is how a file is compiled.
@@ -101,23 +136,29 @@ type filePlan struct {
 	// names holds the workspace's name; nil if no build includes the file.
 	names []string
 	// aside is set when the default build of "./..." leaves the file out.
-	aside bool
-	// selections holds the workspaces for each name that is selected.
-	selections map[string][]string
+	aside      bool
+	selections map[selector][]string
+	// retyped holds the result of [planner.mayBeRetyped] by the index of a top-level declaration.
+	retyped map[int]bool
 }
 
 func (p *planner) planOf(f *fact.File) *filePlan {
 	if plan := p.files[f.Path]; plan != nil {
 		return plan
 	}
-	plan := &filePlan{header: source.HeaderOf(f), selections: map[string][]string{}}
+	plan := &filePlan{header: source.HeaderOf(f), retyped: map[int]bool{}}
 	p.files[f.Path] = plan
 	if plan.root = p.rootOf(f); plan.root == nil {
 		return plan
 	}
+	alike := kin{path.Dir(f.Path), plan.header.Package, plan.header.Constraint.String(), f.Test}
+	if p.selections[alike] == nil {
+		p.selections[alike] = map[selector][]string{}
+	}
+	plan.selections = p.selections[alike]
 	usual := plan.root.Env().Build
 	var built bool
-	if plan.build, built = usual.Nearest(plan.header.Constraint); plan.header.Standalone() {
+	if plan.build, built = p.nearest(plan.root, plan.header.Constraint); plan.header.Standalone() {
 		plan.build, built = usual, true
 	}
 	if built {
