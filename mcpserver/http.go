@@ -17,7 +17,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 )
 
-// MaxRequestSize is the size in bytes of the largest request over HTTP.
+// MaxRequestSize is the size in bytes of the largest request.
 const MaxRequestSize = 4 << 20
 
 // Path is where [Server.Serve] answers.

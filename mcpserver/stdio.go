@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -36,13 +37,14 @@ func stdioClientOf(ctx context.Context) *stdioClient {
 // done. A process can run only one at a time.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
-	client := &stdioClient{serving: ctx, input: in}
+	lines := &boundedLines{in: bufio.NewReader(in), out: out}
+	client := &stdioClient{serving: ctx, input: lines}
 	defer client.background.Wait()
 	defer cancel()
 
 	stdio := server.NewStdioServer(s.mcp)
 	server.WithWorkerPoolSize(maxCalls)(stdio)
-	err := stdio.Listen(context.WithValue(ctx, stdioClientKey{}, client), client, out)
+	err := stdio.Listen(context.WithValue(ctx, stdioClientKey{}, client), client, lines)
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}

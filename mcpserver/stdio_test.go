@@ -127,3 +127,11 @@ func TestBadRequestsAreAnsweredAndSurvived(t *testing.T) {
 		w.expect(want)
 	}
 }
+
+func TestTooLongALineIsRefusedAndTheNextAnswered(t *testing.T) {
+	w := serveStdio(t, fixture{}, Options{})
+	w.send(`"id":1,"method":"ping","params":{"a":"` + strings.Repeat("a", MaxRequestSize) + `"}`)
+	w.expect("at most 4 MiB")
+	w.send(`"id":2,"method":"ping"`)
+	w.expect(`"id":2`)
+}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/sextant-nav/sextant/internal/pathname"
 	"github.com/sextant-nav/sextant/internal/tool"
+	"github.com/sextant-nav/sextant/internal/worktree"
+	"github.com/sextant-nav/sextant/scipimport"
 )
 
 // fileArguments turns the files named on a command line into paths that mean the same to the daemon,
@@ -17,12 +19,17 @@ import (
 type fileArguments struct {
 	dir    string   // -C
 	copies []string // temporary files
+	// most is the size in bytes of the largest stream that is copied.
+	most int64
 }
 
 func (f *fileArguments) resolve(op *tool.Op, args tool.Args) (err error) {
 	for _, p := range op.Params {
 		if !p.File {
 			continue
+		}
+		if f.most = scipimport.MaxIndexSize; p.Name == "diff" {
+			f.most = worktree.MaxFileSize
 		}
 		switch value := args[p.Name].(type) {
 		case string:
@@ -69,7 +76,10 @@ func (f *fileArguments) copy(stream io.Reader) (string, error) {
 		return "", err
 	}
 	f.copies = append(f.copies, file.Name())
-	_, err = io.Copy(file, stream)
+	size, err := io.Copy(file, io.LimitReader(stream, f.most+1))
+	if size > f.most {
+		err = tool.Usagef("the input is larger than %d MiB", f.most>>20)
+	}
 	return file.Name(), errors.Join(err, file.Close())
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/sextant-nav/sextant/index/fact"
 )
 
@@ -89,11 +91,19 @@ func TestPartsMergeInAnyOrder(t *testing.T) {
 	}
 }
 
-// FuzzExpand starts behind the checksum, which no mutation would pass.
+// FuzzExpand starts behind the checksum and the compression, which few mutations would pass.
 func FuzzExpand(f *testing.F) {
-	_, data := packed(f, "c", source("a.go", "package a"))
-	f.Add(data[len(magic)+2 : len(data)-32])
-	f.Fuzz(func(t *testing.T, stream []byte) {
+	_, data := packed(f, "c", source("a.go", "package a"), source("b/b.go", "package b"))
+	decoder, _ := zstd.NewReader(nil) // only options can be wrong
+	defer decoder.Close()
+	plain, err := decoder.DecodeAll(data[len(magic)+2:len(data)-32], nil)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(plain)
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest))
+	f.Fuzz(func(t *testing.T, plain []byte) {
+		stream := encoder.EncodeAll(plain, nil)
 		if b, err := expand(stream, 1<<20); err == nil {
 			for file := range b.All() {
 				if !isInside(file.Path) {

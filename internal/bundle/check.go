@@ -11,14 +11,22 @@ import (
 	"github.com/fxamacker/cbor/v2"
 )
 
-// A record of a few bytes can stand for a long list of empty declarations. Check
-// refuses those that would take far more memory than any source's.
-const (
-	largestCheckedItem = 48 << 20
-	longestCheckedList = 1 << 19
-)
+// largestCheckedItem bounds the memory that one upload's check can take.
+const largestCheckedItem = 48 << 20
 
-var shortLists, _ = cbor.DecOptions{MaxArrayElements: longestCheckedList}.DecMode()
+// screen refuses a record whose lists are longer than its size can account for. A few
+// bytes could stand for a long list of empty declarations, which would take gigabytes.
+func screen(record []byte) error {
+	const shortList, leastDeclaration = 1 << 19, 64
+	mode, err := cbor.DecOptions{MaxArrayElements: max(shortList, len(record)/leastDeclaration)}.DecMode()
+	if err != nil {
+		return err
+	}
+	if long, ok := errors.AsType[*cbor.MaxArrayElementsError](mode.Wellformed(record)); ok {
+		return fmt.Errorf("%w (%w)", ErrTooLarge, long)
+	}
+	return nil
+}
 
 // Check does all the checks of [Read] on a file, while it holds only one record in
 // memory, and returns the header. It is for those who take bundles from strangers.
@@ -44,12 +52,7 @@ func Check(file io.ReaderAt, size, mostExpanded int64) (Header, error) {
 	if !bytes.Equal(sum.Sum(nil), stated) {
 		return header, ErrDamaged
 	}
-	s := scanner{room: mostExpanded, largestItem: largestCheckedItem, screen: func(data []byte) error {
-		if long, ok := errors.AsType[*cbor.MaxArrayElementsError](shortLists.Wellformed(data)); ok {
-			return fmt.Errorf("%w (%w)", ErrTooLarge, long)
-		}
-		return nil
-	}}
+	s := scanner{room: mostExpanded, largestItem: largestCheckedItem}
 	err = s.scan(io.NewSectionReader(file, int64(start), end-int64(start)), &header)
 	return header, err
 }

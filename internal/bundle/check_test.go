@@ -32,7 +32,7 @@ func TestCheckRefusesWhatReadDoes(t *testing.T) {
 
 func TestCheckRefusesAListThatNoSourceHas(t *testing.T) {
 	f := source("a.go", "")
-	f.Renames = make([]fact.Rename, longestCheckedList+1)
+	f.Renames = make([]fact.Rename, 1<<20)
 	_, data := packed(t, "c", f)
 	if _, err := check(data); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("%d bytes: %v", len(data), err)

@@ -84,6 +84,9 @@ func Load(path string) (*Bundle, error) {
 		return nil, err
 	}
 	defer func() { _ = f.Close() }()
+	if info, err := f.Stat(); err == nil && info.Size() > MaxSize {
+		return nil, ErrTooLarge
+	}
 	return Read(f, MaxExpandedSize)
 }
 
@@ -140,9 +143,8 @@ type scanner struct {
 	// room is what is left of the bytes that the stream may expand to.
 	room        int64
 	largestItem uint64
-	// screen, if set, is shown each record before it is decoded, and visit afterwards.
-	screen func(data []byte) error
-	visit  func(f *fact.File, data []byte)
+	// visit, if set, is shown each record.
+	visit func(f *fact.File, data []byte)
 }
 
 func (s *scanner) scan(stream io.Reader, header *Header) error {
@@ -161,8 +163,8 @@ func (s *scanner) scan(stream io.Reader, header *Header) error {
 	}
 	last := ""
 	for range header.Files {
-		if data, err = s.next(in, s.largestItem); err == nil && s.screen != nil {
-			err = s.screen(data)
+		if data, err = s.next(in, s.largestItem); err == nil {
+			err = screen(data)
 		}
 		if err != nil {
 			return err

@@ -16,9 +16,8 @@ func (s *server) serve(conn net.Conn) {
 	defer func() { _ = conn.Close() }()
 	// A client that neither writes nor reads must not hold up the daemon's end.
 	defer context.AfterFunc(s.ctx, func() { _ = conn.SetDeadline(time.Now().Add(time.Second)) })()
-	in := bufio.NewReader(conn)
 	var c call
-	if writeFrame(conn, frame{}) != nil || readLine(in, &c) != nil {
+	if writeFrame(conn, frame{}) != nil || readLine(bufio.NewReader(io.LimitReader(conn, MaxCallSize)), &c) != nil {
 		return
 	}
 	if c.Stop {
@@ -33,7 +32,7 @@ func (s *server) serve(conn net.Conn) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
 	go func() {
-		_, _ = io.Copy(io.Discard, in) // returns when the client goes
+		_, _ = io.Copy(io.Discard, conn) // returns when the client goes
 		cancel()
 	}()
 	var last frame

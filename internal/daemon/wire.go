@@ -24,6 +24,10 @@ var heartbeat = time.Second
 // missedBeats is how many heartbeats may fail to come before a daemon counts as frozen.
 const missedBeats = 20
 
+// MaxCallSize is the size in bytes of the largest call that a daemon reads. It is
+// more than a command line or an MCP request can come to, with every byte escaped.
+const MaxCallSize = 32 << 20
+
 var errFrozen = errors.New("the daemon is frozen")
 
 type call struct {

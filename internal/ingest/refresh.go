@@ -143,6 +143,9 @@ func (e *Engine) ExtractText(path, source string) *fact.File {
 		return nil
 	}
 	place, _ := layout.Place(path)
+	if len(source) > MaxSourceSize {
+		return extractIn(l.Language, layout, path, place, "", tooLarge)
+	}
 	return extractIn(l.Language, layout, path, place, source, "")
 }
 
@@ -165,3 +168,6 @@ func extractIn(l lang.Language, layout lang.Layout, path string, place fact.Plac
 	}
 	return f
 }
+
+// tooLarge is why a source over [MaxSourceSize] is skipped.
+const tooLarge = "larger than 16 MiB, so not read; split it, or exclude it in sextant.toml"

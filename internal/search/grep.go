@@ -1,6 +1,7 @@
 package search
 
 import (
+	"fmt"
 	"iter"
 	"regexp"
 	"regexp/syntax"
@@ -20,11 +21,21 @@ type Pattern struct {
 	folded bool
 }
 
+// MaxPatternSize bounds the instructions that a pattern compiles to, about one for
+// each character with repeats written out. Each byte searched may cost them all.
+const MaxPatternSize = 20_000
+
+// ErrPatternTooLarge is the cause when [Compile] refuses a valid expression.
+var ErrPatternTooLarge = fmt.Errorf("the pattern is too large: with its repeats written out, it has over %d parts", MaxPatternSize)
+
 // Compile returns the pattern for an expression in RE2's syntax.
 func Compile(expression string) (*Pattern, error) {
 	tree, err := syntax.Parse(expression, syntax.Perl)
 	if err != nil {
 		return nil, err
+	}
+	if size(tree) > MaxPatternSize {
+		return nil, ErrPatternTooLarge
 	}
 	p := &Pattern{}
 	if p.needles = p.required(tree); p.folded {
@@ -34,6 +45,21 @@ func Compile(expression string) (*Pattern, error) {
 	}
 	p.re, err = regexp.Compile(expression)
 	return p, err
+}
+
+// size estimates what an expression compiles to, without compiling it.
+func size(re *syntax.Regexp) int {
+	n := 0
+	for _, sub := range re.Sub {
+		n += size(sub)
+	}
+	switch re.Op {
+	case syntax.OpLiteral:
+		return len(re.Rune)
+	case syntax.OpRepeat:
+		return n * max(re.Min, re.Max, 1)
+	}
+	return n + 1
 }
 
 // required returns texts of which every match holds one, or nil.

@@ -1,6 +1,7 @@
 #include "flatten.h"
 
 #include <stdlib.h>
+#include <time.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -52,11 +53,22 @@ static FlatTree flatten(TSNode root, uint32_t max_depth) {
   return flat;
 }
 
-static void capture(FlatTree *flat, TSNode root, const TSQuery *query) {
+static uint64_t now_micros(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void capture(FlatTree *flat, TSNode root, const TSQuery *query, uint64_t timeout_micros) {
+  uint64_t deadline = now_micros() + timeout_micros;
   TSQueryCursor *cursor = ts_query_cursor_new();
   ts_query_cursor_exec(cursor, query, root);
   TSQueryMatch match;
   for (uint32_t n = 0, capacity = 0; ts_query_cursor_next_match(cursor, &match); n++) {
+    if (now_micros() > deadline) {
+      flat->status = FLAT_TOO_SLOW;
+      break;
+    }
     if (flat->capture_count + match.capture_count > capacity) {
       capacity = 2 * (capacity + match.capture_count);
       FlatCapture *larger = realloc(flat->captures, capacity * sizeof(FlatCapture));
@@ -90,7 +102,7 @@ FlatTree sextant_parse(const TSLanguage *language, const TSQuery *query, const c
     TSTree *tree = ts_parser_parse_string(parser, NULL, length ? source : "", length);
     if (tree) {
       flat = flatten(ts_tree_root_node(tree), max_depth);
-      if (query && flat.status == FLAT_OK) capture(&flat, ts_tree_root_node(tree), query);
+      if (query && flat.status == FLAT_OK) capture(&flat, ts_tree_root_node(tree), query, timeout_micros);
       ts_tree_delete(tree);
     } else {
       flat.status = FLAT_TOO_SLOW;

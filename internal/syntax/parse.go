@@ -23,16 +23,16 @@ import (
 
 // MaxDepth is the deepest nesting that [Parse] accepts, so that a recursive walk
 // of any tree is safe.
-const MaxDepth = 5000
+const MaxDepth = 10_000
 
-// timeLimit is far above what any text written by hand needs: error recovery on
+// TimeLimit is far above what any text written by hand needs: error recovery on
 // text in another language can take quadratic time.
-const timeLimit = 30 * time.Second
+const TimeLimit = 30 * time.Second
 
 // The reasons for which a text has no tree. Syntax errors are not among them.
 var (
 	ErrTooDeep = fmt.Errorf("it nests deeper than %d levels", MaxDepth)
-	ErrTooSlow = fmt.Errorf("parsing it takes over %s", timeLimit)
+	ErrTooSlow = fmt.Errorf("parsing it takes over %s", TimeLimit)
 	errFailed  = errors.New("it is too large for the parser")
 )
 
@@ -59,7 +59,7 @@ const (
 
 // Parse returns the tree of a text. What does not fit the grammar becomes error
 // nodes and missing nodes. It is safe for concurrent use.
-func Parse(g *Grammar, source string) (*Tree, error) { return parse(g, nil, source, timeLimit) }
+func Parse(g *Grammar, source string) (*Tree, error) { return parse(g, nil, source, TimeLimit) }
 
 func parse(g *Grammar, query *C.TSQuery, source string, limit time.Duration) (*Tree, error) {
 	if len(source) > math.MaxInt32 {

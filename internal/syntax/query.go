@@ -122,7 +122,7 @@ func (q *Query) Run(source string) (*Tree, []Match, error) {
 		return nil, nil, err
 	}
 	// The binding's Query starts with an unexported pointer, which its finalizer frees.
-	tree, err := parse(q.grammar, *(**C.TSQuery)(unsafe.Pointer(compiled.binding)), source, timeLimit)
+	tree, err := parse(q.grammar, *(**C.TSQuery)(unsafe.Pointer(compiled.binding)), source, TimeLimit)
 	runtime.KeepAlive(compiled)
 	if err != nil {
 		return nil, nil, err

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -10,6 +11,9 @@ import (
 // Args are a request's arguments by name. Values are as JSON or flags give
 // them; [Run] checks and converts them before an operation reads them.
 type Args map[string]any
+
+// MaxArgumentSize is the size in bytes of the longest text that an operation takes.
+const MaxArgumentSize = 64 << 10
 
 // String returns an argument, or "".
 func (a Args) String(name string) string { s, _ := a[name].(string); return s }
@@ -35,7 +39,7 @@ func (a Args) checked(op *Op) (Args, error) {
 	for name, value := range a {
 		i := slices.IndexFunc(params, func(p Param) bool { return p.Name == name })
 		if i < 0 {
-			return nil, Usagef("%s takes no argument %q", op.Name, name)
+			return nil, Usagef("%s takes no argument %.100q", op.Name, name)
 		}
 		if value == nil {
 			continue
@@ -43,9 +47,11 @@ func (a Args) checked(op *Op) (Args, error) {
 		p := params[i]
 		converted, ok := convert(value, p.Type)
 		if !ok {
-			return nil, Usagef("%s: %s must be of type %s, not %v", op.Name, name, p.Type, value)
+			return nil, Usagef("%s: %s must be of type %s, not %.100s", op.Name, name, p.Type, fmt.Sprint(value))
 		}
-		if s, _ := converted.(string); s != "" && len(p.Choices) > 0 && !slices.Contains(p.Choices, s) {
+		if s, _ := converted.(string); len(s) > MaxArgumentSize {
+			return nil, Usagef("%s: %s may be at most %d KiB long", op.Name, name, MaxArgumentSize>>10)
+		} else if s != "" && len(p.Choices) > 0 && !slices.Contains(p.Choices, s) {
 			return nil, Usagef("%s: %s must be one of %s, not %q", op.Name, name, strings.Join(p.Choices, ", "), s)
 		}
 		out[name] = converted

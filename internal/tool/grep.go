@@ -90,7 +90,9 @@ func runGrep(ctx context.Context, c *Call) (Result, error) {
 		expression = "(?i)" + expression
 	}
 	pattern, err := search.Compile(expression)
-	if err != nil {
+	if errors.Is(err, search.ErrPatternTooLarge) {
+		return nil, Usagef("%v; search for it in pieces", err)
+	} else if err != nil {
 		return nil, Usagef("the pattern is no regular expression (%s); mend it, or pass --literal", shorten(strings.TrimPrefix(err.Error(), "error parsing regexp: "), 200))
 	}
 	if strings.Contains(given, "\n") {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/sextant-nav/sextant/internal/jsonc"
 )
 
 // The functions of this file take JSON that may have comments and trailing commas. A blank text counts
@@ -113,7 +115,7 @@ func parseJSON(text string) (*jsonDocument, error) {
 	if strings.TrimSpace(text) == "" {
 		text = "{}" + newlineOf(text)
 	}
-	root, err := hujson.Parse(append(parsable(text), '\n')) // it wants a last comment to end its line
+	root, err := jsonc.Parse(append(parsable(text), '\n')) // it wants a last comment to end its line
 	if err != nil {
 		return nil, fmt.Errorf("not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}

@@ -159,19 +159,24 @@ func matchTopic(protocol, pattern, topic string) bool {
 		return pattern == topic
 	}
 	words := func(s string) []string { return strings.Split(holePattern.ReplaceAllString(s, "*"), ".") }
-	var match func(want, have []string) bool
-	match = func(want, have []string) bool {
+	have := words(topic)
+	// fits[i] says whether the pattern so far can stand for the first i words.
+	fits := make([]bool, len(have)+1)
+	fits[0] = true
+	for _, want := range words(pattern) {
 		switch {
-		case len(want) == 0:
-			return len(have) == 0
-		case protocol == AMQP && want[0] == "#":
-			return match(want[1:], have) || len(have) > 0 && match(want, have[1:])
-		case len(have) == 0:
-			return false
-		case protocol == NATS && want[0] == ">":
-			return true
+		case protocol == AMQP && want == "#":
+			for i := range have {
+				fits[i+1] = fits[i+1] || fits[i]
+			}
+		case protocol == NATS && want == ">":
+			return slices.Contains(fits[:len(have)], true)
+		default:
+			for i, word := range slices.Backward(have) {
+				fits[i+1] = fits[i] && (want == word || want == "*" || word == "*")
+			}
+			fits[0] = false
 		}
-		return (want[0] == have[0] || want[0] == "*" || have[0] == "*") && match(want[1:], have[1:])
 	}
-	return match(words(pattern), words(topic))
+	return fits[len(have)]
 }

@@ -13,7 +13,7 @@ import (
 func TestTemporaryFilesOfServersGoWithTheWorkspace(t *testing.T) {
 	root, state := testkit.Project(t, "-- tmp/keep --\n"), t.TempDir()
 	options := workspace.Options{Root: root, Dir: filepath.Join(state, "index"), Env: []string{"TMPDIR=" + root}}
-	litter := func(w *workspace.Workspace) string {
+	litter := func(w *testkit.Workspace) string {
 		out, err := w.Tools().Command(t.Context(), "/bin/sh", "-c", `: > "$TMPDIR/litter" && echo "$TMPDIR/litter"`).Output()
 		if err != nil || !strings.HasPrefix(string(out), state) {
 			t.Fatalf("a server wrote to %q (%v), not under %s", out, err, state)

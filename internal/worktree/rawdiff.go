@@ -1,9 +1,11 @@
 package worktree
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"path"
 	"path/filepath"
 	"slices"
@@ -132,7 +134,8 @@ func byMode(mode, object string) (blob, commit string) {
 	return "", ""
 }
 
-// blobs returns the texts of the objects of the repository at dir. Those that it lacks are left out.
+// blobs returns the texts of the objects of the repository at dir. Those that it lacks are left
+// out. A text is cut at MaxFileSize, which leaves it too large to be taken for a source.
 func (t *Tree) blobs(ctx context.Context, dir string, names []string) (map[string]string, error) {
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.Trim(name, "0") == "" })
 	texts := map[string]string{}
@@ -141,19 +144,27 @@ func (t *Tree) blobs(ctx context.Context, dir string, names []string) (map[strin
 	}
 	cmd := GitCommand(ctx, filepath.Join(t.root, dir), "cat-file", "--batch")
 	cmd.Stdin = strings.NewReader(strings.Join(names, "\n") + "\n")
-	out, err := run(cmd)
+	pipe, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
 	if err != nil {
 		return nil, err
 	}
+	defer func() { _, _ = pipe.Close(), cmd.Wait() }() // a failure shows as an early end
+	out := bufio.NewReader(pipe)
 	for _, name := range names {
-		var header []byte
-		header, out, _ = bytes.Cut(out, []byte("\n"))
-		if words := strings.Fields(string(header)); len(words) == 3 {
-			size, err := strconv.Atoi(words[2])
-			if err != nil || size >= len(out) {
-				return nil, fmt.Errorf("can't read git's object %s; check the repository with `git fsck`", name)
+		header, err := out.ReadString('\n')
+		if words := strings.Fields(header); len(words) == 3 {
+			size, _ := strconv.Atoi(words[2])
+			text := make([]byte, min(size, MaxFileSize))
+			if _, err = io.ReadFull(out, text); err == nil {
+				_, err = out.Discard(size - len(text) + 1)
 			}
-			texts[name], out = plainText(out[:size]), out[size+1:]
+			texts[name] = plainText(text)
+		}
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), fmt.Errorf("can't read git's object %s; check the repository with `git fsck`", name))
 		}
 	}
 	return texts, nil

@@ -51,8 +51,19 @@ func (t *Tree) scan() *scanner {
 	return s
 }
 
+// overflowed reports whether a first scan has found too many files. A later one goes
+// on, since its changes would be lost to those who know the earlier files.
+func (s *scanner) overflowed() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.changed) > s.tree.mostFiles && s.tree.Generation() == 0
+}
+
 // visit brings f and the stale folders under it up to date. outer is the scope that f's parent gives it.
 func (s *scanner) visit(f *folder, outer scope) {
+	if s.overflowed() {
+		return
+	}
 	if f.stale >= staleFolder {
 		s.read(f, outer)
 	}

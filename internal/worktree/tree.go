@@ -30,6 +30,9 @@ import (
 // MaxFileSize is the size in bytes of the largest file that Read returns.
 const MaxFileSize = 64 << 20
 
+// MaxFiles is the most files that a Tree may have when it is first read.
+const MaxFiles = 1_000_000
+
 // ErrTooLarge is the cause when Read refuses a file for its size.
 var ErrTooLarge = errors.New("file is larger than 64 MiB")
 
@@ -47,10 +50,11 @@ type Options struct {
 
 // A Tree is the set of a project's files. It is safe for concurrent use.
 type Tree struct {
-	root     string
-	exclude  *rules
-	own      []string // Sextant's own folders under the root
-	linkRule func(path string) LinkRule
+	root      string
+	exclude   *rules
+	own       []string // Sextant's own folders under the root
+	linkRule  func(path string) LinkRule
+	mostFiles int
 
 	scanning  sync.Mutex // held by Changes and Close; guards the fields down to mu
 	top       *folder
@@ -78,6 +82,7 @@ func Open(root string, o Options) (*Tree, error) {
 	t := &Tree{
 		root:       root,
 		exclude:    newRules(nil, "", "", o.Exclude),
+		mostFiles:  MaxFiles,
 		top:        &folder{},
 		polled:     map[*folder]bool{},
 		linking:    map[*folder]bool{},
@@ -133,6 +138,12 @@ func (t *Tree) Changes() (changed map[string]Stat, removed []string, err error) 
 	}
 
 	s := t.scan()
+	if s.overflowed() {
+		s.drop(t.top)
+		t.top = &folder{stale: staleTree}
+		return nil, nil, fmt.Errorf("%s has more than %d files; exclude some folders in %s, or make each project a root by giving it such a file",
+			t.root, t.mostFiles, config.FileName)
+	}
 	if t.watcher != nil && t.watcher.failed() {
 		t.stopWatching()
 	}

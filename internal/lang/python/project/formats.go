@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/tailscale/hujson"
+	"github.com/sextant-nav/sextant/internal/jsonc"
 )
 
 // decodeJSON accepts comments and trailing commas, as pyright does.
 func decodeJSON(data []byte) (t table, err error) {
-	if data, err = hujson.Standardize(data); err == nil {
+	if data, err = jsonc.Standardize(data); err == nil {
 		err = json.Unmarshal(data, &t)
 	}
 	return t, err

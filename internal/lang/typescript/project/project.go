@@ -18,9 +18,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/jsonc"
 	"github.com/sextant-nav/sextant/internal/lang"
 )
 
@@ -163,7 +162,7 @@ func (s *Set) configFor(file string) (c *config, included bool) {
 // decode reads a manifest, which may have comments and trailing commas. A field
 // of an unexpected type is left out.
 func (s *Set) decode(file string, data []byte, into any) {
-	data, err := hujson.Standardize([]byte(strings.TrimPrefix(string(data), fact.BOM) + "\n"))
+	data, err := jsonc.Standardize([]byte(strings.TrimPrefix(string(data), fact.BOM) + "\n"))
 	if err != nil {
 		dir := path.Dir(file)
 		s.Troubles[dir] = cmp.Or(s.Troubles[dir], fmt.Sprintf("%s is not valid JSON (%v); fix it", file, err))
