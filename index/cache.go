@@ -35,18 +35,20 @@ func newFileCache(bytes int) *fileCache {
 }
 
 // fit makes room for about half of the files. Resolving reads those that sites land in over and
-// over, so with a fixed size its cost would grow faster than the tree.
+// over, so with a fixed size its cost would grow faster than the tree. The heaviest file must fit
+// beside the others, or it would be decoded again whenever one of them is read.
 func (c *fileCache) fit(entries map[string]*Entry) {
 	if c.fixed > 0 {
 		return
 	}
-	total := 0
+	total, heaviest := 0, 0
 	for _, e := range entries {
-		total += 40*e.Lines + siteWeight*e.Sites + declWeight*e.Decls
+		weight := 40*e.Lines + siteWeight*e.Sites + declWeight*e.Decls
+		total, heaviest = total+weight, max(heaviest, weight)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.room = min(max(total/2, leastCache), mostCache)
+	c.room = min(max(total/2, leastCache+heaviest), mostCache)
 }
 
 // The memory of a decoded site and declaration.

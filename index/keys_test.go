@@ -29,7 +29,9 @@ func FuzzKeys(f *testing.F) {
 		removed.Delete(path)
 		removed.Delete(otherPath)
 		for i, batch := range []*index.Batch{&added, &removed} {
-			must(t, s.Commit(batch))
+			if err := s.Commit(batch); err != nil {
+				t.Fatal(err)
+			}
 			snapshot := s.Snapshot()
 			got := slices.Concat(snapshot.Paths(index.Names, name), snapshot.Paths(index.Spellings, name))
 			if want := [][]string{{path, otherPath}, nil}[i]; !slices.Equal(got, want) || snapshot.Err() != nil {

@@ -149,7 +149,7 @@ func FuzzID(f *testing.F) {
 
 func TestSitesAreFoundByNameAndByMeaning(t *testing.T) {
 	f := &File{}
-	for i := range 70_000 { // more names than there are short hashes
+	for i := range 70_000 {
 		name := strconv.Itoa(i % 69_999)
 		f.Sites = append(f.Sites, Site{Span: NewSpan(i, i+1), Name: name, Meaning: Meaning{Targets: []Target{{ID: ID(name)}}}})
 	}

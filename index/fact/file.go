@@ -77,7 +77,9 @@ type File struct {
 	linesOnce sync.Once
 	lines     *Lines
 
-	byName, byMeaning siteLookup
+	sitesByName, sitesByMeaning, declsByID, declsByName, declsByOwner lookup
+	// held remembers the answers of Holds.
+	held sync.Map
 }
 
 // Place is all that a file's facts depend on besides its own text and the other
@@ -180,8 +182,12 @@ func (f *File) Owner(offset int) int {
 func (f *File) DeclaredAt(offset int) *Decl {
 	last := sort.Search(len(f.Decls), func(i int) bool { return f.Decls[i].Span.Start > offset }) - 1
 	for i := last; i >= 0; i-- {
-		if f.Decls[i].NameSpan.Contains(offset) {
-			return &f.Decls[i]
+		d := &f.Decls[i]
+		if d.NameSpan.Contains(offset) {
+			return d
+		}
+		if d.Span.End <= offset {
+			i = min(i, d.Parent+1) // those between it and its parent end no later
 		}
 	}
 	return nil

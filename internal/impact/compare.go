@@ -138,7 +138,7 @@ func versionsOf(f *fact.File) (versions lang.Groups[fact.ID, *version]) {
 		return versions
 	}
 	members := membersByParent(f)
-	previous := ""
+	previous, names := "", map[*version][]string{}
 	for i := range f.Decls {
 		d := &f.Decls[i]
 		if !stands(d) {
@@ -148,20 +148,26 @@ func versionsOf(f *fact.File) (versions lang.Groups[fact.ID, *version]) {
 			versions.Add(d.ID, &version{Symbol: lang.DeclOf(f, i), id: d.ID, owner: d.Owner})
 		}
 		if d.Parent != fact.TopLevel && versions.Values[f.Decls[d.Parent].ID] != nil {
-			versions.Values[f.Decls[d.Parent].ID][0].members += d.Name + " "
+			parent := versions.Values[f.Decls[d.Parent].ID][0]
+			names[parent] = append(names[parent], d.Name)
 		}
 		v := versions.Values[d.ID][0]
 		own := without(extent(f, d), members[i])
 		v.headers = append(v.headers, headerOf(f, d))
 		v.code += code(f, own)
+		var text strings.Builder
 		for _, span := range own {
-			v.text += strings.Join(strings.Fields(f.Text(span)), " ")
+			text.WriteString(strings.Join(strings.Fields(f.Text(span)), " "))
 		}
+		v.text += text.String()
 		// A constant with no value written takes it from its place in a list.
 		if d.Kind == fact.Constant && d.Body == 0 && d.Owner == "" {
 			v.code += previous
 		}
 		previous = fact.Hash(v.code)
+	}
+	for v, list := range names {
+		v.members = strings.Join(list, " ") + " "
 	}
 	return versions
 }

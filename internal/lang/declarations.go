@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"iter"
 	"sync"
 
 	"github.com/sextant-nav/sextant/index"
@@ -19,12 +20,12 @@ func NewStored(snapshot *index.Snapshot) *Stored { return &Stored{Snapshot: snap
 
 // Declared returns the declarations that share an ID.
 func (s *Stored) Declared(id fact.ID) []Symbol {
-	return s.recall(&s.declared, index.Declarations, string(id), func(d *fact.Decl) bool { return d.ID == id })
+	return s.recall(&s.declared, index.Declarations, string(id), func(f *fact.File) iter.Seq[int] { return f.DeclsOf(id) })
 }
 
 // Named returns the declarations with the given own name.
 func (s *Stored) Named(name string) []Symbol {
-	return s.recall(&s.named, index.Names, name, func(d *fact.Decl) bool { return d.Name == name })
+	return s.recall(&s.named, index.Names, name, func(f *fact.File) iter.Seq[int] { return f.DeclsNamed(name) })
 }
 
 // Declaring returns the files that have a declaration with the given own name.
@@ -36,28 +37,26 @@ type declarationPlace struct {
 	index int
 }
 
-func (s *Stored) recall(memory *sync.Map, table index.Table, term string, match func(*fact.Decl) bool) []Symbol {
+func (s *Stored) recall(memory *sync.Map, table index.Table, term string, find func(*fact.File) iter.Seq[int]) []Symbol {
 	places, ok := memory.Load(term)
 	if !ok {
-		places = s.places(table, term, match)
+		places = s.places(table, term, find)
 		memory.Store(term, places)
 	}
 	return s.symbols(places.([]declarationPlace))
 }
 
-// Select returns the matching declarations of the files that a table has for a term.
-func (s *Stored) Select(table index.Table, term string, match func(*fact.Decl) bool) []Symbol {
-	return s.symbols(s.places(table, term, match))
+// OwnedBy returns the declarations whose Owner is the given one.
+func (s *Stored) OwnedBy(owner fact.ID) []Symbol {
+	return s.symbols(s.places(index.Members, string(owner), func(f *fact.File) iter.Seq[int] { return f.DeclsOwnedBy(owner) }))
 }
 
-func (s *Stored) places(table index.Table, term string, match func(*fact.Decl) bool) []declarationPlace {
+func (s *Stored) places(table index.Table, term string, find func(*fact.File) iter.Seq[int]) []declarationPlace {
 	var found []declarationPlace
 	for _, path := range s.Paths(table, term) {
 		if f := s.File(path); f != nil {
-			for i := range f.Decls {
-				if match(&f.Decls[i]) {
-					found = append(found, declarationPlace{path, i})
-				}
+			for i := range find(f) {
+				found = append(found, declarationPlace{path, i})
 			}
 		}
 	}

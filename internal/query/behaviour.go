@@ -61,6 +61,8 @@ type helper struct {
 	lang.Symbol
 	effects []Effect
 	calls   []helperCall
+	// callsAt holds the calls again, by the start of their sites.
+	callsAt map[int][]helperCall
 }
 
 type helperCall struct {
@@ -84,8 +86,14 @@ func (g *Graph) Behaviour(sym lang.Symbol) Behaviour {
 		}
 	}
 	var steps []Step
+	manners := make([][]expr.Mark, to-from)
+	for _, m := range marks {
+		for i, end := sym.File.SitesIn(m.Span); i < min(end, to) && !m.Manner.IsError(); i++ {
+			manners[i-from] = append(manners[i-from], m)
+		}
+	}
 	for i := from; i < to; i++ {
-		if step, ok := g.step(reader, root, lang.Use{Site: &sym.File.Sites[i], File: sym.File}, marks); ok {
+		if step, ok := g.step(reader, root, lang.Use{Site: &sym.File.Sites[i], File: sym.File}, manners[i-from]); ok {
 			steps = append(steps, step)
 		}
 	}
@@ -99,11 +107,12 @@ func (g *Graph) Behaviour(sym lang.Symbol) Behaviour {
 }
 
 // step returns the step of a site, if it is one that matters: a call into the
-// repository, or one that has an effect or does not run at once.
+// repository, or one that has an effect or does not run at once. The marks are
+// those around the site, other than of errors.
 func (g *Graph) step(reader *effects.Reader, root *helper, use lang.Use, marks []expr.Mark) (Step, bool) {
 	step := Step{Span: use.Span, end: use.End}
 	for _, m := range marks {
-		if !m.Manner.IsError() && m.Contains(use.Start) && !slices.Contains(step.Manners, m.Manner) {
+		if !slices.Contains(step.Manners, m.Manner) {
 			step.Manners = append(step.Manners, m.Manner)
 		}
 	}
@@ -125,7 +134,7 @@ func (g *Graph) step(reader *effects.Reader, root *helper, use lang.Use, marks [
 		return step, len(step.Manners) > 0 || isTelling && slices.ContainsFunc(g.Named(use.Name), func(s lang.Symbol) bool { return s.Kind.IsCode() })
 	}
 	// A library's call inside a marked block matters no more than one outside it.
-	isMarked := slices.ContainsFunc(marks, func(m expr.Mark) bool { return m.Span == use.Span && !m.Manner.IsError() })
+	isMarked := slices.ContainsFunc(marks, func(m expr.Mark) bool { return m.Span == use.Span })
 	isMarked = isMarked || spawns(use.Site)
 	isOwn := step.Callee.File != nil && step.Callee.Kind != fact.Variant && step.Callee.Kind != fact.Struct
 	return step, isOwn || isMarked || len(step.Effects) > 0
@@ -252,10 +261,14 @@ func (h *helper) reach(reader *effects.Reader, use lang.Use) []Effect {
 			queue = append(queue, way{call.to, append(slices.Clip(from.through), call.to.Symbol), from.dispatched || call.dispatched})
 		}
 	}
-	for _, call := range h.calls {
-		if isHere(call.site) {
-			follow(way{}, call)
+	if h.callsAt == nil {
+		h.callsAt = map[int][]helperCall{}
+		for _, call := range h.calls {
+			h.callsAt[call.site.Start] = append(h.callsAt[call.site.Start], call)
 		}
+	}
+	for _, call := range h.callsAt[use.Start] {
+		follow(way{}, call)
 	}
 	var found []Effect
 	count := map[effects.Kind]int{}

@@ -81,7 +81,7 @@ func (g *Graph) Members(owner fact.ID) []lang.Symbol {
 			foreign = append(foreign, g.described(path, owned)...)
 		}
 		slices.SortStableFunc(foreign, func(a, b lang.Symbol) int { return cmp.Compare(a.ID, b.ID) })
-		g.members[owner] = append(g.Select(index.Members, string(owner), owned), lang.Distinct(foreign)...)
+		g.members[owner] = append(g.OwnedBy(owner), lang.Distinct(foreign)...)
 	}
 	return slices.Clone(g.members[owner])
 }

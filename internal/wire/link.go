@@ -21,10 +21,11 @@ type Link struct {
 // Links returns a link for each request and each publication.
 func Links(ends []*End) []Link {
 	var links []Link
+	routes := newRouteIndex(ends)
 	for _, from := range ends {
 		switch from.Kind {
 		case Requests:
-			if link := linkRequest(from, ends); !from.Tentative || link.To != nil {
+			if link := linkRequest(from, routes); !from.Tentative || link.To != nil {
 				links = append(links, link)
 			}
 		case Publishes:
@@ -37,7 +38,7 @@ func Links(ends []*End) []Link {
 // publicHost matches a base with a host outside any cluster or machine.
 var publicHost = regexp.MustCompile(`^\w+://(?:[\w-]+\.)+(?:com|org|net|io|dev|app|co|ai|me|cloud|[a-z]{2})(?::\d+)?$`)
 
-func linkRequest(from *End, ends []*End) Link {
+func linkRequest(from *End, routes *routeIndex) Link {
 	link := Link{From: from, Why: "same service and method"}
 	switch {
 	case from.Vague:
@@ -45,19 +46,21 @@ func linkRequest(from *End, ends []*End) Link {
 	case publicHost.MatchString(from.Base):
 		return Link{From: from, Why: "an outside host"}
 	case from.Protocol == GRPC:
-		link.To = slices.DeleteFunc(slices.Clone(ends), func(e *End) bool {
+		link.To = slices.DeleteFunc(slices.Clone(routes.ends), func(e *End) bool {
 			return e.Kind != Serves || e.Protocol != GRPC || rpcKey(e.Pattern) != rpcKey(from.Pattern)
 		})
 	default:
-		routes := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool { return !e.IsRoute() || isCatchAll(e.Pattern) && !isMeant(e, from) })
-		if link.To, link.Why = routesFor(routes, from.Method, from.Pattern), "method and path fit"; link.To == nil && !strings.HasSuffix(from.Base, ":") {
-			link.To, link.Why = routesEnding(routes, from), "the path fits the route's end, if the base has the rest"
+		telling := func(routes []*End) []*End {
+			return slices.DeleteFunc(routes, func(e *End) bool { return isCatchAll(e.Pattern) && !isMeant(e, from) })
+		}
+		if link.To, link.Why = routesFor(telling(routes.fitting(from.Pattern)), from.Method, from.Pattern), "method and path fit"; link.To == nil && !strings.HasSuffix(from.Base, ":") {
+			link.To, link.Why = routesEnding(telling(routes.ending(from.Pattern)), from), "the path fits the route's end, if the base has the rest"
 		}
 	}
 	if link.To == nil {
 		return Link{From: from, Why: "nothing here serves it"}
 	}
-	if isMisdirected(from, ends) {
+	if isMisdirected(from, routes) {
 		return Link{From: from, Why: "the service that its host names does not serve it"}
 	}
 	narrow := func(why string, keep func(*End) bool) {
@@ -77,13 +80,13 @@ func linkRequest(from *End, ends []*End) Link {
 var hostName = regexp.MustCompile(`://([\w-]+)(?::\d+)?\}?$`)
 
 // isMisdirected reports whether a request's host is the very name of a service which has routes, and none that fits it.
-func isMisdirected(from *End, ends []*End) bool {
+func isMisdirected(from *End, routes *routeIndex) bool {
 	host := hostName.FindStringSubmatch(from.Base)
 	if host == nil {
 		return false
 	}
-	routes := slices.DeleteFunc(slices.Clone(ends), func(e *End) bool { return !e.IsRoute() || e.Service != host[1] })
-	return len(routes) > 0 && routesFor(routes, from.Method, from.Pattern) == nil
+	its := slices.DeleteFunc(routes.fitting(from.Pattern), func(e *End) bool { return e.Service != host[1] })
+	return routes.services[host[1]] && routesFor(its, from.Method, from.Pattern) == nil
 }
 
 // isMeant reports whether a request is for a route that has no constant word. Such a route fits
@@ -145,20 +148,24 @@ func routesFor(ends []*End, method, path string) []*End {
 // fit says how closely a path fits a route, or returns -1. A prefix that is not
 // constant may stand for any part of the path, or for none.
 func (e *End) fit(path string) int {
-	pattern := e.Pattern
-	if e.Subtree {
-		pattern += "*"
-	}
-	prefix := hostPattern.FindString(pattern)
+	prefix, pattern := e.split()
 	if prefix == "" {
 		return matchPath(pattern, path)
 	}
-	pattern = pattern[len(prefix):]
 	for rest := segments(path); ; rest = rest[1:] {
 		if score := matchPath(pattern, strings.Join(rest, "/")); score >= 0 || len(rest) == 0 || isCatchAll(pattern) {
 			return score
 		}
 	}
+}
+
+// split returns the prefix of a route that is not constant, and the pattern after it.
+func (e *End) split() (prefix, pattern string) {
+	if pattern = e.Pattern; e.Subtree {
+		pattern += "*"
+	}
+	prefix = hostPattern.FindString(pattern)
+	return prefix, pattern[len(prefix):]
 }
 
 // routesEnding returns the routes whose ends a request fits, where its base is not constant.

@@ -24,7 +24,10 @@ func FuzzPatterns(f *testing.F) {
 			}
 		}
 		Named(ends, name)
-		if !isParameter(pattern) && !slices.Contains(Routes(ends, "GET", pattern), route) {
+		if route.fit(name) >= 0 && !slices.Contains(newRouteIndex(ends).fitting(name), route) {
+			t.Errorf("%q fits %q, which the index does not find", name, pattern)
+		}
+		if !isParameter(pattern) && !slices.Contains(routesFor(ends, "GET", pattern), route) {
 			t.Errorf("%q does not fit itself", pattern)
 		}
 	})

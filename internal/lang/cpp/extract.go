@@ -50,7 +50,7 @@ var (
 
 func newDialect(grammar *syntax.Grammar, patterns string) tags.Dialect {
 	return tags.Dialect{
-		Query: syntax.NewQuery(grammar, patterns), Separator: "::", Shape: shape, Site: refine,
+		Query: syntax.NewQuery(grammar, patterns), Separator: "::", Shape: shape,
 		Names: tags.KindsOf("identifier field_identifier type_identifier namespace_identifier"),
 		Scopes: tags.KindsOf(`compound_statement function_definition lambda_expression for_statement for_range_loop if_statement
 			while_statement switch_statement catch_clause template_declaration`),
@@ -83,6 +83,11 @@ func read(f *fact.File, file string) {
 		dialect = cDialect()
 	}
 	dialect.Finish = func(d *tags.Declaration) { finish(d, file) }
+	around := surroundings{}
+	dialect.Site = func(n syntax.Node, s *fact.Site) {
+		refine(n, s)
+		s.Flags |= around.of(n.Parent())
+	}
 	text, masked := mask(f.Source)
 	tree := dialect.Extract(f, text)
 	if tree == nil {
@@ -93,16 +98,25 @@ func read(f *fact.File, file string) {
 	sweep(f, slices.Concat(masked, f.Broken))
 	f.Broken = nil
 	includeMasked(f, masked)
+	var bodies fact.Spans
+	var inBodies fact.Sites
 	for n := range tree.Root().Descendants() {
-		if n.Kind() == "preproc_arg" {
-			readMacroBody(f, n)
+		// A body that goes on after a comment has been read whole.
+		if n.Kind() == "preproc_arg" && strings.HasSuffix(n.Parent().Kind(), "_def") && !bodies.Contain(n.Start()) {
+			body, sites := readMacroBody(f, n)
+			bodies, inBodies = append(bodies, body), append(inBodies, sites...)
 		}
+	}
+	f.Sites = append(slices.DeleteFunc(f.Sites, func(s fact.Site) bool { return bodies.Contain(s.Start) }), inBodies...)
+	declared := map[fact.ID]bool{}
+	for _, d := range f.Decls {
+		declared[d.ID] = true
 	}
 	// A type's members are in its container, wherever they are defined.
 	for i := range f.Decls {
 		if d := &f.Decls[i]; d.Shape == outOfLine {
 			_, _, owner := d.Owner.Split()
-			if private := fact.NewID(languageName, file, owner); slices.ContainsFunc(f.Decls, func(o fact.Decl) bool { return o.ID == private }) {
+			if private := fact.NewID(languageName, file, owner); declared[private] {
 				d.ID, d.Owner = private+fact.ID("::"+tags.Segment(d.Name)), private
 			}
 		}
@@ -138,12 +152,9 @@ const inMacroBody = "in a macro's body, where a name's meaning depends on each u
 
 var literal = tags.Pattern(`//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"`)
 
-// readMacroBody makes a site of each name in a macro's text, which the parser leaves whole.
-func readMacroBody(f *fact.File, body syntax.Node) {
+// readMacroBody returns where a macro's text is, which the parser leaves whole, and a site for each name in it.
+func readMacroBody(f *fact.File, body syntax.Node) (whole fact.Span, sites fact.Sites) {
 	define := body.Parent()
-	if !strings.HasSuffix(define.Kind(), "_def") {
-		return
-	}
 	parameters := strings.FieldsFunc(define.Field("parameters").Text(), func(r rune) bool { return strings.ContainsRune("(), \t\\\r\n.", r) })
 	// The parser ends the text at a comment, although the directive goes on.
 	end := body.End()
@@ -151,7 +162,6 @@ func readMacroBody(f *fact.File, body syntax.Node) {
 		end++
 	}
 	text := literal().ReplaceAllStringFunc(f.Source[body.Start():end], func(s string) string { return strings.Repeat(" ", len(s)) })
-	f.Sites = slices.DeleteFunc(f.Sites, func(s fact.Site) bool { return body.End() <= s.Start && s.Start < end })
 	for word := range tags.Words(text, fact.NewSpan(0, len(text))) {
 		s := tags.SiteAt(f, fact.NewSpan(body.Start()+word.Start, body.Start()+word.End))
 		if slices.Contains(parameters, s.Name) || keywords()[s.Name] {
@@ -161,8 +171,9 @@ func readMacroBody(f *fact.File, body syntax.Node) {
 		if strings.HasSuffix(strings.TrimSpace(text[:word.Start]), "##") || strings.HasPrefix(strings.TrimSpace(text[word.End:]), "##") {
 			s.Flags, f.Needs = s.Flags|pasted, append(f.Needs, pasting)
 		}
-		f.Sites = append(f.Sites, s)
+		sites = append(sites, s)
 	}
+	return fact.NewSpan(body.Start(), end), sites
 }
 
 // refine corrects a site's role and flags from the nodes around it.
@@ -186,14 +197,25 @@ func refine(n syntax.Node, s *fact.Site) {
 		// The parser takes `T x(y)` for a prototype, and any template's argument for a type.
 		s.Role = fact.RoleValue
 	}
-	for around := n.Parent(); around.Valid(); around = around.Parent() {
-		switch kind := around.Kind(); {
-		case kind == "template_declaration", kind == "lambda_expression" && strings.Contains(around.Field("declarator").Text(), "auto"):
-			s.Flags |= inTemplate
-		case strings.HasPrefix(kind, "preproc_if") && !isIncludeGuard(around.Child("preproc_def")):
-			s.Flags |= conditional
-		}
+}
+
+// surroundings remembers the flags that a node gives the sites inside it.
+type surroundings map[syntax.Node]fact.SiteFlags
+
+func (known surroundings) of(n syntax.Node) fact.SiteFlags {
+	flags, ok := known[n]
+	if ok || !n.Valid() {
+		return flags
 	}
+	switch kind := n.Kind(); {
+	case kind == "template_declaration", kind == "lambda_expression" && strings.Contains(n.Field("declarator").Text(), "auto"):
+		flags = inTemplate
+	case strings.HasPrefix(kind, "preproc_if") && !isIncludeGuard(n.Child("preproc_def")):
+		flags = conditional
+	}
+	flags |= known.of(n.Parent())
+	known[n] = flags
+	return flags
 }
 
 // constructs reports whether a declaration passes arguments to its type's constructor.

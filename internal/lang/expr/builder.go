@@ -43,6 +43,12 @@ func (b *Builder) Finish() *File {
 	for _, do := range b.late {
 		do()
 	}
+	b.callsAt = make(map[int]*Expr, len(b.Calls))
+	for _, call := range b.Calls {
+		if call.Op == Call && b.callsAt[call.At] == nil {
+			b.callsAt[call.At] = call
+		}
+	}
 	return b.File
 }
 

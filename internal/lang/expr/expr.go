@@ -38,17 +38,13 @@ type File struct {
 	Annotated []*Func
 	// Marks say which calls do not run at once, and where a function ends with an error.
 	Marks []Mark
+
+	// callsAt holds the innermost call for each [Expr.At].
+	callsAt map[int]*Expr
 }
 
 // CallAt returns the call of which a site is the name, or nil.
-func (f *File) CallAt(site *fact.Site) *Expr {
-	for _, call := range f.Calls {
-		if call.Op == Call && call.At == site.Start {
-			return call
-		}
-	}
-	return nil
-}
+func (f *File) CallAt(site *fact.Site) *Expr { return f.callsAt[site.Start] }
 
 // Default is the name of a module's main export.
 const Default = "default"

@@ -102,6 +102,7 @@ func entryPoint(fn lang.Symbol) string {
 		return "by go test"
 	case strings.Contains(doc, "//export "):
 		return "from C"
+	case !fn.File.Holds("//go:linkname "):
 	case strings.Contains(fn.File.Source, "//go:linkname "+fn.Name+" "), strings.Contains(fn.File.Source, "//go:linkname "+fn.Name+"\n"):
 		return "under another name, by go:linkname"
 	}

@@ -154,14 +154,15 @@ func constructed(keyword syntax.Node) string {
 // addImplicitBases gives anonymous classes, and the constants of an enum that
 // have bodies, a site for what they extend.
 func addImplicitBases(f *fact.File) {
+	written := f.Sites // these are in the order of the source
 	for _, d := range f.Decls {
 		if d.Name == anonymous {
-			// The sites are still in the order of the source.
-			i := slices.IndexFunc(f.Sites, func(s fact.Site) bool {
-				return s.Role == fact.RoleCall && d.Span.Contains(s.Start) && strings.Contains(f.Source[d.Span.Start:s.Start], "new")
+			from, to := (&fact.File{Sites: written}).SitesIn(fact.NewSpan(d.Span.Start, max(d.Span.Start, d.Body)))
+			i := slices.IndexFunc(written[from:to], func(s fact.Site) bool {
+				return s.Role == fact.RoleCall && strings.Contains(f.Source[d.Span.Start:s.Start], "new")
 			})
-			if i >= 0 && f.Sites[i].Start < d.Body {
-				base := f.Sites[i]
+			if i >= 0 {
+				base := written[from+i]
 				base.Role, base.Same = fact.RoleExtends, ""
 				f.Sites = append(f.Sites, base)
 			}

@@ -1,7 +1,6 @@
 package tags
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -65,7 +64,7 @@ func (x *extractor) site(n syntax.Node, role fact.Role, around surroundings) {
 		x.Site(n, &s)
 	}
 	mayBeLocal := s.Role == fact.RoleValue || s.Role == fact.RoleWrite || s.Role == fact.RoleCall && (!x.MethodsApart || role == 0 && x.BareCalls)
-	if mayBeLocal && !s.Is(fact.Member) && slices.ContainsFunc(x.locals[s.Name], func(scope fact.Span) bool { return scope.Contains(at.Start) }) {
+	if mayBeLocal && !s.Is(fact.Member) && x.locals[s.Name].Contain(at.Start) {
 		return
 	}
 	x.f.Sites = append(x.f.Sites, s)

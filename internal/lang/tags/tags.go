@@ -23,6 +23,7 @@ package tags
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -71,7 +72,7 @@ type extractor struct {
 	// roles holds what the query said of a name; 0 for one that is no site.
 	roles map[syntax.Node]fact.Role
 	// locals holds, by name, the stretches in which it is bound.
-	locals       map[string][]fact.Span
+	locals       map[string]fact.Spans
 	imports      map[syntax.Node]bool
 	declarations []*Declaration
 	packages     []syntax.Node
@@ -86,11 +87,12 @@ func (d *Dialect) Extract(f *fact.File, text string) *syntax.Tree {
 		f.Skipped = "cannot be parsed (" + err.Error() + "); exclude it in sextant.toml"
 		return nil
 	}
-	x := &extractor{Dialect: d, f: f, roles: map[syntax.Node]fact.Role{}, locals: map[string][]fact.Span{}, imports: map[syntax.Node]bool{}}
+	x := &extractor{Dialect: d, f: f, roles: map[syntax.Node]fact.Role{}, locals: map[string]fact.Spans{}, imports: map[syntax.Node]bool{}}
 	for _, m := range matches {
 		x.take(m)
 	}
 	x.nest()
+	x.joinLocals()
 	x.walk(tree.Root(), surroundings{})
 	x.describe()
 	f.Test, f.Generated = IsTestPath(f.Path), IsGenerated(f.Source)
@@ -151,5 +153,21 @@ func (x *extractor) bind(name syntax.Node) {
 			x.locals[name.Text()] = append(x.locals[name.Text()], fact.NewSpan(name.Start(), scope.End()))
 			return
 		}
+	}
+}
+
+// joinLocals puts the stretches of each name in order, and joins those that overlap.
+func (x *extractor) joinLocals() {
+	for name, spans := range x.locals {
+		slices.SortFunc(spans, func(a, b fact.Span) int { return a.Start - b.Start })
+		joined := spans[:1]
+		for _, s := range spans[1:] {
+			if last := &joined[len(joined)-1]; s.Start <= last.End {
+				last.End = max(last.End, s.End)
+			} else {
+				joined = append(joined, s)
+			}
+		}
+		x.locals[name] = joined
 	}
 }

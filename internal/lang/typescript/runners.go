@@ -83,7 +83,7 @@ const fewFiles = 8
 
 // mayBeRun is false for a script that only calls something named like a test, such as bench.
 func mayBeRun(f *fact.File) bool {
-	return f.Test || testName.MatchString(f.Path) || strings.Contains(f.Source, "import.meta.vitest") || ownRunner(f) >= 0
+	return f.Test || testName.MatchString(f.Path) || f.Holds("import.meta.vitest") || ownRunner(f) >= 0
 }
 
 // foldersOf puts folders in place of files, but for those of a folder that has another of them below it.
@@ -105,7 +105,7 @@ func foldersOf(files []string) []string {
 // ownRunner returns the index of the runner that a file itself names, or -1.
 func ownRunner(f *fact.File) int {
 	return slices.IndexFunc(runners, func(r runner) bool {
-		return r.global != "" && strings.Contains(f.Source, r.global) ||
+		return r.global != "" && f.Holds(r.global) ||
 			slices.ContainsFunc(f.Imports, func(i fact.Import) bool { return i.Module == r.module })
 	})
 }

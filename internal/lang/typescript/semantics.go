@@ -60,7 +60,7 @@ func (*language) MayMean(use lang.Use, sym lang.Symbol) bool {
 func mayHoldModule(f *fact.File) bool {
 	return project.IsJavaScript(f.Path) || project.IsEmbedded(f.Path) ||
 		slices.ContainsFunc([]string{"import(", "require(", "* as ", "import.meta.glob", "importActual", "requireActual", "globalThis", "window"},
-			func(word string) bool { return strings.Contains(f.Source, word) })
+			f.Holds)
 }
 
 // isPassedOn reports whether a symbol is put in an object under its own name, or

@@ -33,7 +33,7 @@ type owner struct {
 func (x *extractor) item(n syntax.Node) {
 	defer x.enter()()
 	if x.owner.id == "" {
-		x.bind("", itemBoundary)
+		x.bind(boundaryName, itemBoundary)
 	}
 	x.bindGenerics(n)
 	kind := itemKinds[n.Kind()]

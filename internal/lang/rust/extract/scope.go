@@ -1,16 +1,27 @@
 package extract
 
 import (
+	"slices"
+
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
-// scope holds the names that functions and blocks bind, innermost last.
-type scope []binding
+// scope holds the names that functions and blocks bind.
+type scope struct {
+	// bindings has the innermost last. They are numbered from 1.
+	bindings []binding
+	// innermost holds the number of each name's last binding, and under boundaryName that of the last boundary.
+	innermost map[string]int
+}
+
+const boundaryName = " "
 
 type binding struct {
 	name string
 	kind bindingKind
+	// hides is the number of the name's previous binding, or 0.
+	hides int
 }
 
 type bindingKind uint8
@@ -26,26 +37,33 @@ const (
 )
 
 // lookup returns what a name is bound to. Variables are seen only from values.
-func (s scope) lookup(name string, isValue bool) bindingKind {
-	for i := len(s) - 1; i >= 0; i-- {
-		switch b := s[i]; {
-		case b.kind == itemBoundary:
-			isValue = false
-		case b.name == name && (b.kind != variable || isValue):
-			return b.kind
+func (s *scope) lookup(name string, isValue bool) bindingKind {
+	for n := s.innermost[name]; n > 0; n = s.bindings[n-1].hides {
+		if kind := s.bindings[n-1].kind; kind != variable || isValue && n > s.innermost[boundaryName] {
+			return kind
 		}
 	}
 	return unbound
 }
 
 func (x *extractor) bind(name string, kind bindingKind) {
-	x.scope = append(x.scope, binding{name, kind})
+	s := &x.scope
+	if s.innermost == nil {
+		s.innermost = map[string]int{}
+	}
+	s.bindings = append(s.bindings, binding{name, kind, s.innermost[name]})
+	s.innermost[name] = len(s.bindings)
 }
 
 // enter saves the place and the scope, and returns what restores them.
 func (x *extractor) enter() (leave func()) {
-	place, size := x.place, len(x.scope)
-	return func() { x.place, x.scope = place, x.scope[:size] }
+	place, size := x.place, len(x.scope.bindings)
+	return func() {
+		for _, b := range slices.Backward(x.scope.bindings[size:]) {
+			x.scope.innermost[b.name] = b.hides
+		}
+		x.place, x.scope.bindings = place, x.scope.bindings[:size]
+	}
 }
 
 // bindGenerics binds the generic parameters of an item.
