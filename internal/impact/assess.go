@@ -53,6 +53,8 @@ func ReadDiff(edits []worktree.Edit, extract func(path, text string) *fact.File)
 			continue
 		case v.New != nil && v.New.Skipped != "":
 			d.gaps = append(d.gaps, fact.Gap{Path: e.Path, Reason: v.New.Skipped})
+		case v.Old != nil && v.Old.Skipped != "":
+			d.gaps = append(d.gaps, fact.Gap{Path: e.Name(), Reason: "its earlier version is unknown, so what was removed is missing: " + v.Old.Skipped})
 		case v.New != nil && len(v.New.Broken) > 0:
 			d.gaps = append(d.gaps, fact.Gap{Path: e.Path, Reason: "has a syntax error, so its changes may be misread; fix it and ask again"})
 		}

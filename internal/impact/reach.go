@@ -15,8 +15,8 @@ import (
 type node struct {
 	lang.Symbol
 	causes []cause
-	// effects are the nodes that have this one in a cause.
-	effects []*node
+	// effects are the causes of other nodes that have this one in them.
+	effects []effect
 	// tests holds a bit for each test that reaches the node.
 	tests big.Int
 	// byName is set if some cause is a site that no compiler decided.
@@ -27,6 +27,11 @@ type node struct {
 // reaches a method only if a value of its type exists, so such a cause counts
 // only for the tests that also reach the type: its gate.
 type cause struct{ by, gate *node }
+
+type effect struct {
+	on *node
+	cause
+}
 
 // reach is the part of the graph that leads to some symbols, walked backwards.
 type reach struct {
@@ -65,9 +70,9 @@ func (r *reach) loading(f *fact.File) *node { return r.node(lang.DeclOf(f, fact.
 
 func (n *node) add(by, gate *node) {
 	if c := (cause{by, gate}); by != n && (len(n.causes) == 0 || n.causes[len(n.causes)-1] != c) {
-		n.causes, by.effects = append(n.causes, c), append(by.effects, n)
+		n.causes, by.effects = append(n.causes, c), append(by.effects, effect{n, c})
 		if gate != nil {
-			gate.effects = append(gate.effects, n)
+			gate.effects = append(gate.effects, effect{n, c})
 		}
 	}
 }
@@ -91,17 +96,12 @@ func (r *reach) explore() {
 	var reached, gated big.Int
 	for ; len(queue) > 0; queue = queue[1:] {
 		queued[queue[0]] = false
-		for _, n := range queue[0].effects {
-			reached.Set(&n.tests)
-			for _, c := range n.causes {
-				switch {
-				case c.by != queue[0] && c.gate != queue[0]:
-				case c.gate == nil:
-					reached.Or(&reached, &c.by.tests)
-				default:
-					reached.Or(&reached, gated.And(&c.by.tests, &c.gate.tests))
-				}
+		for _, e := range queue[0].effects {
+			n, passed := e.on, &e.by.tests
+			if e.gate != nil {
+				passed = gated.And(passed, &e.gate.tests)
 			}
+			reached.Or(&n.tests, passed)
 			if reached.Cmp(&n.tests) != 0 {
 				if n.tests.Set(&reached); !queued[n] {
 					queued[n], queue = true, append(queue, n)

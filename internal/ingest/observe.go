@@ -192,10 +192,13 @@ func stampOf(s worktree.Stat) string {
 // MaxSourceSize is the size in bytes of the largest source that is indexed.
 const MaxSourceSize = 16 << 20
 
+// tooLarge is why a source over [MaxSourceSize] is skipped.
+const tooLarge = "larger than 16 MiB, so not read; split it, or exclude it in sextant.toml"
+
 // read returns a source's text, or why it is skipped.
 func (e *Engine) read(path string) (source, skipped string) {
 	if e.seen[path].Size > MaxSourceSize {
-		return "", "larger than 16 MiB, so not read; split it, or exclude it in sextant.toml"
+		return "", tooLarge
 	}
 	data, err := e.Tree.Read(path)
 	if err != nil {

@@ -168,6 +168,3 @@ func extractIn(l lang.Language, layout lang.Layout, path string, place fact.Plac
 	}
 	return f
 }
-
-// tooLarge is why a source over [MaxSourceSize] is skipped.
-const tooLarge = "larger than 16 MiB, so not read; split it, or exclude it in sextant.toml"

@@ -21,7 +21,7 @@ func TestTemporaryFilesOfServersGoWithTheWorkspace(t *testing.T) {
 		return strings.TrimSpace(string(out))
 	}
 	w := testkit.OpenWith(t, options)
-	file := litter(w.Workspace)
+	file := litter(w)
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
