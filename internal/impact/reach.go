@@ -3,6 +3,7 @@ package impact
 import (
 	"math/big"
 	"slices"
+	"sort"
 
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
@@ -132,8 +133,10 @@ func (r *reach) exploreFile(n *node) {
 
 // addTestsIn makes the tests in a declaration causes of a node, and reports whether there are any.
 func (r *reach) addTestsIn(n *node, in lang.Symbol) (found bool) {
-	for i := range in.File.Decls {
-		if d := &in.File.Decls[i]; (d.Kind == fact.Test || d.Is(fact.TestCase)) && in.Span.Covers(d.Span) && d.ID != n.ID {
+	decls := in.File.Decls
+	first := sort.Search(len(decls), func(i int) bool { return decls[i].Span.Start >= in.Span.Start })
+	for i := first; i < len(decls) && decls[i].Span.Start <= in.Span.End; i++ {
+		if d := &decls[i]; (d.Kind == fact.Test || d.Is(fact.TestCase)) && in.Span.Covers(d.Span) && d.ID != n.ID {
 			n.add(r.node(lang.DeclOf(in.File, i)), nil)
 			found = true
 		}
