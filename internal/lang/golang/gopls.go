@@ -55,6 +55,7 @@ func (l *layout) Server(ctx context.Context, name string) (*lang.Server, error) 
 	cmd := w.root.Command(ctx, w.build, program.Path, "serve")
 	// With this value gopls takes itself for a child of its telemetry process, and starts none.
 	cmd.Env = append(cmd.Env, "GO_TELEMETRY_CHILD=2")
+	cmd.Env = append(cmd.Env, "CGO_CFLAGS="+w.root.Env().QuickCFlags)
 	server := &lang.Server{
 		Config: lspclient.Config{
 			Name: gopls.Name, Cmd: cmd, Folders: []string{w.root.Abs()},

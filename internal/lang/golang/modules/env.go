@@ -28,6 +28,9 @@ type Env struct {
 	Build builds.Build
 	// Err says why it cannot build the root at all.
 	Err error
+	// QuickCFlags is CGO_CFLAGS without optimising or debug information. The go command
+	// compiles a cgo package's C even to list its files, which for SQLite takes minutes otherwise.
+	QuickCFlags string
 
 	goroot, modcache, goVersion string
 	// flags are GOFLAGS without the tags.
@@ -67,7 +70,7 @@ func (r *Root) readEnv() *Env {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), envTimeout)
 	defer cancel()
-	cmd := r.command(ctx, env.gowork, "go", "env", "-json", "GOROOT", "GOMODCACHE", "GOVERSION", "GOOS", "GOARCH", "CGO_ENABLED", "GOFLAGS")
+	cmd := r.command(ctx, env.gowork, "go", "env", "-json", "GOROOT", "GOMODCACHE", "GOVERSION", "GOOS", "GOARCH", "CGO_ENABLED", "CGO_CFLAGS", "GOFLAGS")
 	var values map[string]string
 	output, err := cmd.Output()
 	if err == nil {
@@ -78,6 +81,8 @@ func (r *Root) readEnv() *Env {
 		return env
 	}
 	env.goroot, env.modcache = values["GOROOT"], values["GOMODCACHE"]
+	cflags := slices.DeleteFunc(strings.Fields(values["CGO_CFLAGS"]), func(flag string) bool { return flag == "-g" || strings.HasPrefix(flag, "-O") })
+	env.QuickCFlags = strings.Join(append(cflags, "-O0"), " ")
 	env.goVersion, _, _ = strings.Cut(values["GOVERSION"], " ")
 	tags := slices.Clone(r.host.Settings.Languages["go"].Tags)
 	for flag := range strings.FieldsSeq(values["GOFLAGS"]) {
