@@ -26,7 +26,7 @@ func New() lang.Language { return language{} }
 
 func (language) Name() string { return extract.Language }
 
-func (language) Version() int { return 3 }
+func (language) Version() int { return 4 }
 
 // CompilesLinkedFolders is true: what a path means depends on the crate that takes the module in.
 func (language) CompilesLinkedFolders() bool { return true }

@@ -59,6 +59,7 @@ func TestSites(t *testing.T) {
 		`let v = 1; println!("{v} {MAX:>3} {{NO}}", w = f::<u8>(v))`:                 "call:println value:MAX call:f",
 		`let n = &raw const A; async || g(); try!(h())`:                              "value:A call:g call:try call:h",
 		`json!({ "a": f(1), "b": [x.g()] })`:                                         "call:json call:f value:x call:g",
+		`let e = str![[r#"a"#]].raw(); u8!(f())`:                                     "call:str call:raw call:u8 call:f",
 		`let v = 1; fn inner() { v() }`:                                              "call:v",
 		`#[derive(P)] #[serde(default = "m::zero")] #[arg(parser = read)] struct A;`: "implements:P value:zero value:read",
 	} {

@@ -100,6 +100,8 @@ func (c masked) copy(i int) {
 		}
 		if text == "try" && c.Text(i+1) != "{" || text == "default" && !c.isQualifier(i) || text == "union" && !c.IsName(i+1) {
 			to[0] = '_'
+		} else if c.IsMacroCall(i) {
+			to[0] = 'x' // the grammar has no macro named like a primitive type, such as str![…]
 		}
 	}
 }
