@@ -16,6 +16,7 @@ const mostWatched = 16
 
 func (l *layout) listProjects(tree lang.Tree) {
 	locked := map[string]map[string][]string{}
+	outside := map[string][]string{}
 	archives := registryArchives()
 	for _, p := range l.packages {
 		project := lang.Project{Root: p.Dir, Name: p.Name, Trouble: p.Trouble}
@@ -23,10 +24,7 @@ func (l *layout) listProjects(tree lang.Tree) {
 			slices.Sort(paths)
 			paths = slices.Compact(paths)
 			for _, file := range paths[:min(len(paths), mostWatched)] {
-				if !filepath.IsAbs(file) {
-					file = filepath.Join(l.root, file)
-				}
-				project.Watch = append(project.Watch, file)
+				project.Watch = append(project.Watch, l.absolute(file))
 			}
 		}
 		// A module that git ignores may be generated later.
@@ -37,20 +35,25 @@ func (l *layout) listProjects(tree lang.Tree) {
 			text, _ := os.ReadFile(filepath.Join(l.root, lock)) // there may be none
 			locked[lock] = cargo.Locked(text)
 		}
-		var outside, unfetched []string
+		var unfetched []string
 		for _, d := range p.Dependencies {
 			switch {
 			case d.Dir == "" && !tree.Has(lock):
-				outside = append(outside, lock)
+				watch([]string{lock})
 			case d.Dir != "" && l.packageAt[d.Dir] == nil:
-				outside = append(outside, path.Join(d.Dir, cargo.ManifestName), path.Join(d.Dir, "src/lib.rs"))
+				if outside[d.Dir] == nil {
+					outside[d.Dir] = l.outsideInputs(d.Dir)
+				}
+				project.Watch = append(project.Watch, outside[d.Dir]...)
 			}
 			for _, version := range locked[lock][d.Package] {
 				unfetched = append(unfetched, archives.awaited(d.Package+"-"+version+".crate")...)
 			}
 		}
-		watch(outside)
 		watch(unfetched)
+		project.Watch = append(project.Watch, l.buildInputs(tree, p)...)
+		slices.Sort(project.Watch)
+		project.Watch = slices.Compact(project.Watch)
 		l.projects = append(l.projects, project)
 	}
 }

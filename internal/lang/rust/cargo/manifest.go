@@ -6,6 +6,7 @@ package cargo
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ type Package struct {
 type Dependency struct {
 	// Key is the entry's name, and Package that of the package that it asks for.
 	Key, Package string
-	// Dir is set for a dependency by path. It may lead out of the tree.
+	// Dir is set for a dependency by path. It may lead out of the tree, or be absolute.
 	Dir  string
 	Kind DependencyKind
 }
@@ -165,7 +166,7 @@ func (p *Package) readDependencies(manifest, root table) {
 		patches := root.table("patch").table(source)
 		for key := range patches {
 			if dir := patches.table(key).text("path"); dir != "" {
-				patched[cmp.Or(patches.table(key).text("package"), key)] = path.Join(p.Workspace, dir)
+				patched[cmp.Or(patches.table(key).text("package"), key)] = folderOf(p.Workspace, dir)
 			}
 		}
 	}
@@ -184,12 +185,47 @@ func (p *Package) readDependencies(manifest, root table) {
 				}
 				d := Dependency{Key: key, Package: cmp.Or(entry.text("package"), key), Kind: t.kind}
 				if d.Dir = patched[d.Package]; entry.text("path") != "" {
-					d.Dir = path.Join(from, entry.text("path"))
+					d.Dir = folderOf(from, entry.text("path"))
 				}
 				p.Dependencies = append(p.Dependencies, d)
 			}
 		}
 	}
+}
+
+// PathDependencies returns the folders of the packages that the library in an absolute
+// folder depends on by path, and the manifests that say so.
+func PathDependencies(dir string) (dirs, manifests []string) {
+	read := func(dir string) table {
+		var manifest map[string]any
+		text, _ := os.ReadFile(path.Join(dir, ManifestName))
+		_ = toml.Unmarshal(text, &manifest) // cargo reports one that is missing or damaged
+		return manifest
+	}
+	p := &Package{Dir: dir, Workspace: dir}
+	for read(p.Workspace).table("workspace") == nil && p.Workspace != "/" {
+		p.Workspace = path.Dir(p.Workspace)
+	}
+	manifests = []string{path.Join(dir, ManifestName)}
+	root := read(p.Workspace)
+	if root != nil {
+		manifests = append(manifests, path.Join(p.Workspace, ManifestName))
+	}
+	p.readDependencies(read(dir), root)
+	for _, d := range p.Dependencies {
+		if d.Dir != "" && d.Kind != ForTests {
+			dirs = append(dirs, d.Dir)
+		}
+	}
+	return dirs, manifests
+}
+
+// folderOf resolves a path that the manifest in a folder names.
+func folderOf(from, named string) string {
+	if path.IsAbs(named) {
+		return path.Clean(named)
+	}
+	return path.Join(from, named)
 }
 
 // LibraryName returns the name of the library that a manifest describes, or "".
