@@ -27,12 +27,13 @@ type Graph struct {
 	// The joins ask for these many times.
 	members, supers map[fact.ID][]lang.Symbol
 	uncertainSites  map[spellingIn][]lang.Use
+	guesses         map[string]func(lang.Symbol) []lang.Use // by language
 }
 
 // NewGraph returns a graph that has read nothing yet.
 func NewGraph(snapshot *index.Snapshot) *Graph {
 	return &Graph{
-		Stored: lang.NewStored(snapshot), gaps: map[fact.Gap]bool{},
+		Stored: lang.NewStored(snapshot), gaps: map[fact.Gap]bool{}, guesses: map[string]func(lang.Symbol) []lang.Use{},
 		members: map[fact.ID][]lang.Symbol{}, supers: map[fact.ID][]lang.Symbol{}, uncertainSites: map[spellingIn][]lang.Use{},
 	}
 }

@@ -63,13 +63,26 @@ func hasRole(s *fact.Site, roles []fact.Role) bool {
 
 // Uses returns the sites that mean a symbol.
 func (g *Graph) Uses(sym lang.Symbol, roles ...fact.Role) []lang.Use {
-	sure, _ := g.uses(sym, roles)
+	sure, _ := g.spelledUses(sym, roles)
 	return sure
 }
 
 // uses returns the sites that mean a symbol, and those that may. The gaps for
 // pending ones are made here; those for undecided ones are the caller's choice.
 func (g *Graph) uses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Use) {
+	sure, unsure = g.spelledUses(sym, roles)
+	for _, use := range g.guessed(sym) {
+		if hasRole(use.Site, roles) {
+			unsure = append(unsure, use)
+		}
+	}
+	// A name can hold both in one file and in all.
+	slices.SortFunc(unsure, func(a, b lang.Use) int { return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Start-b.Start) })
+	return sure, slices.CompactFunc(unsure, func(a, b lang.Use) bool { return a.File.Path == b.File.Path && a.Start == b.Start })
+}
+
+// spelledUses is like uses, for the sites that have one of the symbol's spellings.
+func (g *Graph) spelledUses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Use) {
 	language, rules := sym.ID.Language(), semantics(sym)
 	for _, path := range g.Paths(index.Uses, string(sym.ID)) {
 		if f := g.File(path); f != nil {
@@ -91,9 +104,7 @@ func (g *Graph) uses(sym lang.Symbol, roles []fact.Role) (sure, unsure []lang.Us
 			}
 		}
 	}
-	// A name can hold both in one file and in all.
-	slices.SortFunc(unsure, func(a, b lang.Use) int { return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Start-b.Start) })
-	return sure, slices.CompactFunc(unsure, func(a, b lang.Use) bool { return a.File.Path == b.File.Path && a.Start == b.Start })
+	return sure, unsure
 }
 
 // spellingIn is a spelling in the files of one language.

@@ -62,13 +62,14 @@ func (*language) Rewrites(sym lang.Symbol, places []lang.Use) []lang.Rewrite {
 	return rewrites
 }
 
-// Stated has the members of a class's bases, and those that a literal's method is expected to be.
+// Stated has the members of a class's bases, those that a literal's method is
+// expected to be, and those of the classes that either is given for.
 func (*language) Stated(facts lang.Facts, member lang.Symbol) []lang.Symbol {
 	stated := lang.Bases(facts, member)
 	for _, expected := range slices.Clone(stated) {
 		stated = append(stated, lang.Overridden(facts, expected)...)
 	}
-	return append(stated, lang.Overridden(facts, member)...)
+	return slices.Concat(stated, lang.Overridden(facts, member), newMatcher(facts).stoodInFor(member))
 }
 
 // Repeats finds closing tags. One goes with the last tag before it that is spelled the same.

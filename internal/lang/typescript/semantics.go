@@ -37,7 +37,7 @@ func (*language) MayMean(use lang.Use, sym lang.Symbol) bool {
 	case strings.HasPrefix(sym.Name, "#"):
 		return use.File.Path == sym.File.Path
 	case member:
-		return use.Is(fact.Member)
+		return use.Is(fact.Member) && (sym.Kind != fact.Method || shape.Accessor || !holdsData(use))
 	case sym.Kind == fact.Interface || sym.Kind == fact.Type:
 		return sym.Is(fact.Exported) && use.Role != fact.RoleCall && use.Role != fact.RoleValue
 	case !sym.Is(fact.Exported) && !isPassedOn(sym):
@@ -53,6 +53,20 @@ func (*language) MayMean(use lang.Use, sym lang.Symbol) bool {
 		return isPassedOn(sym) || sym.Parent != fact.TopLevel || mayHoldModule(use.File)
 	}
 	return sym.Is(fact.Exported) || imported
+}
+
+// functionMembers are what every function has.
+var functionMembers = []string{"apply", "bind", "call", "constructor", "length", "name", "prototype", "toString"}
+
+// holdsData reports whether a member is taken from a site's value that no function
+// has, as in rules.code.exec(). In tests, a spy has more.
+func holdsData(use lang.Use) bool {
+	next, _ := use.File.SitesIn(fact.NewSpan(use.End, use.End))
+	if !use.Is(extract.Qualifier) || use.File.Test || next == len(use.File.Sites) {
+		return false
+	}
+	taken := &use.File.Sites[next]
+	return strings.TrimLeft(use.File.Source[use.End:taken.Start], "?!") == "." && !slices.Contains(functionMembers, taken.Name)
 }
 
 // mayHoldModule reports whether an untyped receiver in a file could be a module,
@@ -91,13 +105,16 @@ func (l *language) Supers(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 				supers = slices.Concat(supers, []lang.Symbol{owner}, lang.Ancestors(facts, owner))
 			}
 		}
+		for _, wanted := range m.stoodInFor(member) {
+			supers = append(supers, facts.Symbol(wanted.Owner))
+		}
 		for _, other := range m.namesakes(member, true) {
 			if owner := facts.Symbol(other.Owner); other.Owner != "" && owner.Kind.IsType() && m.fits(m.viewOfType(sym, member), other) {
 				supers = append(supers, owner)
 			}
 		}
 	}
-	return slices.DeleteFunc(supers, func(s lang.Symbol) bool { return s.ID == sym.ID })
+	return slices.DeleteFunc(supers, is(sym))
 }
 
 // doubtMixins makes a gap of a computed base, if a member could override something through it.
@@ -142,7 +159,7 @@ func (l *language) Subs(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 			subs = append(subs, lang.Derived(facts, one)...)
 		}
 		for _, other := range m.namesakes(sym, false) {
-			if slices.ContainsFunc(m.satisfiedBy(other), func(s lang.Symbol) bool { return s.ID == sym.ID }) {
+			if slices.ContainsFunc(m.satisfiedBy(other), is(sym)) || m.standsIn(other, sym) {
 				subs = append(subs, other)
 			}
 		}
@@ -153,13 +170,13 @@ func (l *language) Subs(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 	var candidates []lang.Symbol
 	for _, member := range m.members(sym) {
 		for _, other := range m.namesakes(member, false) {
-			if member.Is(fact.Abstract) && other.Owner != "" {
+			if member.Is(fact.Abstract) && other.Owner != "" || m.standsIn(other, member) {
 				candidates = append(candidates, lang.Heirs(facts, other)...)
 			}
 		}
 	}
 	for _, candidate := range lang.Distinct(candidates) {
-		if slices.ContainsFunc(l.Supers(facts, candidate), func(s lang.Symbol) bool { return s.ID == sym.ID }) {
+		if slices.ContainsFunc(l.Supers(facts, candidate), is(sym)) {
 			subs = append(subs, candidate)
 		}
 	}

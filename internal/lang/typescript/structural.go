@@ -14,10 +14,12 @@ type matcher struct {
 	facts lang.Facts
 	// all caches a type's members with those that it inherits.
 	all map[fact.ID][]lang.Symbol
+	// expected caches the answers of expectedOf.
+	expected map[fact.ID]map[fact.ID]bool
 }
 
 func newMatcher(facts lang.Facts) *matcher {
-	return &matcher{facts: facts, all: map[fact.ID][]lang.Symbol{}}
+	return &matcher{facts: facts, all: map[fact.ID][]lang.Symbol{}, expected: map[fact.ID]map[fact.ID]bool{}}
 }
 
 // members returns a type's own members, and then those that it inherits.

@@ -34,7 +34,7 @@ type language struct {
 func New() lang.Language { return &language{} }
 
 func (*language) Name() string { return extract.Language }
-func (*language) Version() int { return 3 }
+func (*language) Version() int { return 4 }
 
 func (*language) Claims(file string) lang.Claim {
 	switch {
@@ -56,7 +56,7 @@ type layout struct {
 	root string
 	host *lang.Host
 	set  *project.Set
-	// unseen holds, by project, the ignored or absent files that its imports may lead to.
+	// unseen holds, by project, the JSON, ignored or absent files that its imports may lead to.
 	unseen map[string][]string
 	// chosen caches each source's workspace, by the file's path and hash.
 	chosen sync.Map

@@ -41,10 +41,11 @@ type extractor struct {
 	declarations []*declaration
 	references   []*reference
 	exports      []export
-	// computed are the keys in calls such as a[key](), and literals the strings
-	// that names of the file are declared to be.
-	computed []syntax.Node
-	literals map[string][]string
+	// subscripts are the a[key] so far, and origins the values and types that names
+	// of the file are declared with. computes is set when a key leads to a declaration.
+	subscripts []subscript
+	origins    map[string][]syntax.Node
+	computes   bool
 	// sealed are the bodies that no other file's types depend on.
 	sealed fact.Spans
 	// elements counts the JSX elements so far.
@@ -86,7 +87,7 @@ func Declarations(f *fact.File) error {
 
 func newExtractor(f *fact.File, modules Modules) *extractor {
 	top := &scope{function: true, public: true}
-	return &extractor{f: f, modules: modules, js: project.IsJavaScript(f.Path), module: top, scope: top, literals: map[string][]string{}}
+	return &extractor{f: f, modules: modules, js: project.IsJavaScript(f.Path), module: top, scope: top, origins: map[string][]syntax.Node{}}
 }
 
 func (x *extractor) read() error {

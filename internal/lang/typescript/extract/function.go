@@ -60,6 +60,7 @@ func (x *extractor) function(n syntax.Node, d *declaration) {
 			case child == parameters:
 				x.parameters(child)
 			case child.FieldName() == "parameter":
+				x.noteElement(child, n)
 				x.pattern(child, binder{scope: x.scope})
 			case child == body && body.Kind() == "statement_block":
 				x.children(body)
@@ -81,7 +82,9 @@ func (x *extractor) parameters(list syntax.Node) {
 			d := x.declareMember(x.class, fact.Field, pattern, p, syntax.Node{})
 			d.Flags |= fact.Closure
 		}
-		x.noteLiterals(pattern.Text(), p.Field("type"))
+		if x.noteOrigins(pattern, p.Field("type"), p.Field("value")); p == firstNamed(list) {
+			x.noteElement(pattern, list.Parent())
+		}
 		x.pattern(pattern, binder{scope: x.scope})
 		x.except(p, pattern, syntax.Node{})
 	}

@@ -69,10 +69,13 @@ func (x *extractor) summarize() {
 			specifiers = append(specifiers, m[1])
 		}
 	}
+	if x.computes {
+		f.Needs = []string{Computes}
+	}
 	if project.IsEmbedded(f.Path) {
 		return // no compiler reads it, or answers for it
 	}
-	f.Provides, f.Needs = provided(f.Path), []string{globalKey}
+	f.Provides, f.Needs = provided(f.Path), append(f.Needs, globalKey)
 	if x.isGlobal {
 		f.Provides = append(f.Provides, globalKey)
 	}

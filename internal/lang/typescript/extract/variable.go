@@ -49,8 +49,7 @@ func (x *extractor) variable(n, whole syntax.Node, b binder) {
 		return
 	}
 	inner := bare(value)
-	x.noteLiterals(name.Text(), inner)
-	x.noteLiterals(name.Text(), n.Field("type"))
+	x.noteOrigins(name, value, n.Field("type"))
 	if !b.scope.public && !isFunction(inner) && inner.Kind() != "class" {
 		b.scope.define(name.Text(), values, local)
 		x.walk(n.Field("type"))

@@ -92,6 +92,7 @@ func (x *extractor) walk(n syntax.Node) {
 	case "object_type":
 		x.typeMembers(n, nil)
 	case "type_parameter", "mapped_type_clause":
+		x.noteOrigins(n.Field("name"), n.Field("constraint"))
 		x.scope.define(n.Field("name").Text(), types, local)
 		x.except(n, n.Field("name"), syntax.Node{})
 	case "infer_type":
@@ -173,9 +174,7 @@ func (x *extractor) use(n syntax.Node, role fact.Role, flags fact.SiteFlags) *re
 		if name, ok := stringContent(n.Field("index")); ok && !name.Empty() {
 			return x.member(n.Field("object"), name, role, flags)
 		}
-		if index := n.Field("index"); role == fact.RoleCall && index.Kind() == "identifier" {
-			x.computed = append(x.computed, index)
-		}
+		x.noteSubscript(n, role)
 		x.children(n)
 	case "this":
 		if flags&Constructs != 0 && x.class != nil {
@@ -302,6 +301,9 @@ func (x *extractor) binary(n syntax.Node) {
 func (x *extractor) loop(n syntax.Node) {
 	defer x.enter(false)()
 	left := n.Field("left")
+	if n.Field("operator").Kind() == "of" {
+		x.noteOrigins(left, n.Field("right"))
+	}
 	if keyword := n.Field("kind"); keyword.Valid() {
 		x.pattern(left, binder{scope: x.scopeOf(keyword)})
 	} else {

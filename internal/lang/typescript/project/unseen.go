@@ -73,11 +73,11 @@ func Specifiers(text string) []string {
 }
 
 // Unseen returns, by the folder of a program, the absolute paths outside the
-// tree's files that its imports lead to or would: generated clients and build
-// output, which are usually ignored.
+// tree's sources that its imports lead to or would: JSON files, and generated
+// clients and build output, which are usually ignored.
 func (s *Set) Unseen(cache *ImportCache) map[string][]string {
-	const most = 200 // for each folder, since all are checked before every answer
-	unseen := map[string][]string{}
+	const most, mostData = 200, 1000 // for each folder, since all are checked before every answer
+	unseen, data := map[string][]string{}, map[string][]string{}
 	seen := map[[2]string]bool{}
 	for _, file := range s.sources {
 		dir := s.owners[file].Dir
@@ -86,12 +86,20 @@ func (s *Set) Unseen(cache *ImportCache) map[string][]string {
 				continue
 			}
 			for _, stem := range s.Candidates(file, specifier) {
-				if key := [2]string{dir, stem}; !seen[key] && !s.tree.Has(stem) && !isDependency(stem) && len(unseen[dir]) < most {
-					seen[key] = true
+				key, json := [2]string{dir, stem}, strings.TrimSuffix(stem, ".json")+".json"
+				switch {
+				case seen[key] || isDependency(stem):
+				case s.tree.Has(json) && len(data[dir]) < mostData:
+					data[dir] = append(data[dir], json)
+				case !s.tree.Has(stem) && len(unseen[dir]) < most:
 					unseen[dir] = append(unseen[dir], s.placesOf(stem)...)
 				}
+				seen[key] = true
 			}
 		}
+	}
+	for dir, files := range data {
+		unseen[dir] = append(unseen[dir], s.absolute(files)...)
 	}
 	return unseen
 }
