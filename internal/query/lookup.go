@@ -75,7 +75,13 @@ func (g *Graph) matches(text string) ([]lang.Symbol, error) {
 	if found := name.choose(g.declarationsOf(name, text), false); len(found) > 0 {
 		return found, nil
 	}
-	return name.choose(g.dependencies(name.Own()), false), nil
+	if found := g.punctuated(text); len(found) > 0 {
+		return found, nil
+	}
+	if found := name.choose(g.dependencies(name.Own()), false); len(found) > 0 {
+		return found, nil
+	}
+	return g.inherited(name, nil), nil
 }
 
 // declarationsOf returns the declarations that have a name's last part or, for a
@@ -93,7 +99,14 @@ func (g *Graph) declarationsOf(name SymbolName, text string) []lang.Symbol {
 
 func (g *Graph) inFile(f *fact.File, text string) []lang.Symbol {
 	name := ParseName(text)
-	return name.choose(slices.DeleteFunc(g.declarationsOf(name, text), func(s lang.Symbol) bool { return s.File.Path != f.Path }), true)
+	isElsewhere := func(s lang.Symbol) bool { return s.File.Path != f.Path }
+	if found := name.choose(slices.DeleteFunc(g.declarationsOf(name, text), isElsewhere), true); len(found) > 0 {
+		return found
+	}
+	if found := slices.DeleteFunc(g.punctuated(text), isElsewhere); len(found) > 0 {
+		return found
+	}
+	return g.inherited(name, f)
 }
 
 func (g *Graph) isUsed(sym lang.Symbol) bool {

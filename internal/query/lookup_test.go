@@ -45,6 +45,7 @@ export class Context {
   #render() {}
 }
 it("renders c.json()", () => {})
+export class Child extends Context { 'user.created'() {} }
 -- grep/Cargo.toml --
 [package]
 name = "grep-searcher"
@@ -82,14 +83,15 @@ func TestEveryWayToNameASymbol(t *testing.T) {
 		"BaseApp.Save": {
 			"BaseApp.Save", "core.BaseApp.Save", "(*BaseApp).Save", "(*core.BaseApp).Save", "core.(*BaseApp).Save", " BaseApp.Save() ",
 			"example.com/pb/v2/core.BaseApp.Save", "(app *BaseApp) Save", "core/db.go:BaseApp.Save", "./core/db.go:8", "core/db.go:9", "core/db.go:7",
-			"core/db.go:8:22", "go example.com/pb/v2/core BaseApp.Save",
+			"Wrapper.Save", "core/db.go:Wrapper.Save", "core/db.go:8:22", "go example.com/pb/v2/core BaseApp.Save",
 		},
 		"Save":             {"core.Save", "core/db.go:Save"},
 		"BaseApp":          {"BaseApp"},
 		"App":              {"core/db.go:3"},
 		"Set.Add":          {"Set[T].Add", "Add"},
 		"Load":             {"my forms/db.go:Load"},
-		"Context.json":     {"Context#json", "Context.prototype.json", "json", "context.ts:json"},
+		"Context.json":     {"Context#json", "Context.prototype.json", "json", "context.ts:json", "Child.json"},
+		"user.created":     {"user.created", "Child.user.created", `Child."user.created"`, "context.ts:Child.user.created"},
 		"Context.#render":  {"Context.#render", "#render", "Context#render"},
 		"renders c.json()": {"renders c.json()", "web/context.ts:5"},
 		"Searcher::new": {

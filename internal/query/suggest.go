@@ -42,6 +42,9 @@ func (g *Graph) unknown(text string) error {
 			found = append(found, near{sym, d*10 + qualified})
 		}
 	}
+	for _, sym := range g.dependencies(name.Own()) {
+		found = append(found, near{sym, 0})
+	}
 	slices.SortStableFunc(found, func(a, b near) int { return cmp.Compare(a.distance, b.distance) })
 	e := &LookupError{Message: fmt.Sprintf("no symbol %q in the repository, or used from a dependency%s", text, g.cause())}
 	for _, n := range found[:min(len(found), mostSuggestions)] {

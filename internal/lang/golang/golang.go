@@ -27,7 +27,7 @@ func New() lang.Language { return language{} }
 
 func (language) Name() string { return shape.Language }
 
-func (language) Version() int { return 1 }
+func (language) Version() int { return 2 }
 
 // CompilesLinkedFolders is false: a linked file joins another package, but a linked folder is a whole one.
 func (language) CompilesLinkedFolders() bool { return false }

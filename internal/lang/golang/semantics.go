@@ -53,6 +53,11 @@ func (language) Subs(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 	return methodset.Subs(facts, sym)
 }
 
+// Borrowed returns the members of a name that a type has without declaring them.
+func (language) Borrowed(facts lang.Facts, typ lang.Symbol, name string) []lang.Symbol {
+	return methodset.Promoted(facts, typ, name)
+}
+
 // byConvention gives the callers of methods that a library looks for without
 // exporting an interface, by name and signature.
 var byConvention = map[string]string{

@@ -38,6 +38,8 @@ type outline struct {
 	methods map[fact.ID][]shape.Method
 	// required holds the names of the methods of its interfaces.
 	required map[string]bool
+	// embedders are by the ID of the type that they embed.
+	embedders map[fact.ID][]fact.ID
 }
 
 // entry is the part of a declaration that descriptions need.
@@ -90,7 +92,7 @@ func (r *Reader) outlineOf(id fact.ID) *outline {
 
 // read takes the files of the default build.
 func (r *Reader) read(dir, importPath string) *outline {
-	o := &outline{decls: map[fact.ID]entry{}, methods: map[fact.ID][]shape.Method{}, required: map[string]bool{}}
+	o := &outline{decls: map[fact.ID]entry{}, methods: map[fact.ID][]shape.Method{}, required: map[string]bool{}, embedders: map[fact.ID][]fact.ID{}}
 	build := r.root.Env().Build
 	for _, name := range modules.Sources(dir) {
 		if source.IsTest(name) || !build.Includes(source.ReadHeader(name, "").Constraint) {
@@ -111,6 +113,13 @@ func (o *outline) add(name, importPath, text string) {
 			continue
 		}
 		o.decls[d.ID] = entry{d.Kind, d.Shape, d.Is(fact.Abstract)}
+		if d.Kind == fact.Struct || d.Kind == fact.Interface {
+			for _, base := range shape.Parse(d.Shape).Args {
+				if id, ok := base.Pointee().Named(); ok {
+					o.embedders[id] = append(o.embedders[id], d.ID)
+				}
+			}
+		}
 		if d.Kind == fact.Method {
 			o.methods[d.Owner] = append(o.methods[d.Owner], shape.Method{Name: d.Name, Signature: d.Shape})
 			o.required[d.Name] = o.required[d.Name] || d.Is(fact.Abstract)
@@ -120,7 +129,7 @@ func (o *outline) add(name, importPath, text string) {
 
 // Describe returns the descriptions that joins need of a type or a method: its
 // own, those of the types that lend it methods, and those of the aliases in
-// their signatures. The result is shared.
+// their signatures. For a method it has its promotions too. The result is shared.
 func (r *Reader) Describe(id fact.ID) []fact.Decl {
 	if known, ok := r.descriptions.Load(id); ok {
 		return known.([]fact.Decl)
@@ -137,11 +146,31 @@ func (r *Reader) Describe(id fact.ID) []fact.Decl {
 		method.Owner = owner
 		d.decls = append(d.decls, method)
 		d.addType(owner)
+		d.decls = append(d.decls, r.outlineOf(id).promotions(owner, id)...)
 	default:
 		d.addType(id)
 	}
 	r.descriptions.Store(id, d.decls)
 	return d.decls
+}
+
+// promotions returns the other names of a method, one for each exported type of its
+// package that gets it by embedding. Each is an alias whose Shape is the method's ID.
+func (o *outline) promotions(owner, method fact.ID) []fact.Decl {
+	var aliases []fact.Decl
+	name, types := method.Name(), []fact.ID{owner}
+	for i := 0; i < len(types); i++ {
+		for _, heir := range o.embedders[types[i]] {
+			id := heir + "." + fact.ID(name)
+			if _, hides := o.decls[id]; hides || slices.Contains(types, heir) {
+				continue
+			}
+			if types = append(types, heir); token.IsExported(heir.Name()) {
+				aliases = append(aliases, fact.Decl{ID: id, Name: name, Kind: fact.External, Flags: fact.Alias, Shape: string(method), Parent: fact.TopLevel})
+			}
+		}
+	}
+	return aliases
 }
 
 // Matters reports whether a mere mention of a type calls for its description:

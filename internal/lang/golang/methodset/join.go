@@ -39,6 +39,24 @@ func Subs(facts lang.Facts, sym lang.Symbol) []lang.Symbol {
 	return nil
 }
 
+// Promoted returns the methods and fields of a name that a type has by embedding, or through an alias.
+func Promoted(facts lang.Facts, typ lang.Symbol, name string) []lang.Symbol {
+	j := newJoiner(facts)
+	set := j.setOf(typ)
+	var found []lang.Symbol
+	for _, methods := range set.methods {
+		for _, m := range methods {
+			if m.Name == name {
+				found = append(found, m.Symbol)
+			}
+		}
+	}
+	for i := 0; i < len(set.embedded) && len(found) == 0; i++ {
+		found = slices.DeleteFunc(j.members(set.embedded[i]), func(m lang.Symbol) bool { return m.Kind != fact.Field || m.Name != name })
+	}
+	return ordered(found)
+}
+
 func ordered(symbols []lang.Symbol) []lang.Symbol {
 	slices.SortStableFunc(symbols, func(a, b lang.Symbol) int {
 		return cmp.Or(cmp.Compare(a.Path(), b.Path()), a.Span.Start-b.Span.Start, cmp.Compare(a.ID, b.ID))

@@ -144,8 +144,9 @@ const (
 func (j *joiner) partOf(s *set, t instance, declaredMethods bool, chain int) part {
 	header := shape.Parse(t.Shape)
 	p := part{isInterface: header.Head == shape.Interface}
+	_, renames := source.Renamed(t.Decl) // then its methods are found with those of its type
 	for _, m := range j.members(t.Symbol) {
-		if declaredMethods || m.Kind == fact.Field || m.Is(fact.Abstract) {
+		if declaredMethods && !renames || m.Kind == fact.Field || m.Is(fact.Abstract) {
 			p.members = append(p.members, method{m, t.args})
 		}
 	}
@@ -199,9 +200,28 @@ func (j *joiner) members(typ lang.Symbol) []lang.Symbol {
 		return describedMethods(typ)
 	}
 	// Each twin of a type has its own fields, but all share the declared methods.
-	return slices.DeleteFunc(j.facts.Members(typ.ID), func(m lang.Symbol) bool {
+	members := slices.DeleteFunc(j.facts.Members(typ.ID), func(m lang.Symbol) bool {
 		return m.File == nil || (m.Kind == fact.Field || m.Is(fact.Abstract)) && m.File.Path != typ.File.Path
 	})
+	for _, alias := range j.aliasesOf(typ.ID) {
+		members = append(members, j.facts.Members(alias)...)
+	}
+	return members
+}
+
+// aliasesOf returns the other names that its package has for a type.
+func (j *joiner) aliasesOf(typ fact.ID) []fact.ID {
+	names := []fact.ID{typ}
+	for i := 0; i < len(names); i++ {
+		for _, f := range j.facts.Needing(source.AliasOf(names[i])) {
+			for k := range f.Decls {
+				if id, ok := source.Renamed(&f.Decls[k]); ok && id == names[i] && !slices.Contains(names, f.Decls[k].ID) {
+					names = append(names, f.Decls[k].ID)
+				}
+			}
+		}
+	}
+	return names[1:]
 }
 
 func describedMethods(typ lang.Symbol) []lang.Symbol {
@@ -283,7 +303,13 @@ func (j *joiner) typesOf(member lang.Symbol) []lang.Symbol {
 	if member.Is(fact.Abstract) && member.Parent != fact.TopLevel {
 		return []lang.Symbol{lang.DeclOf(member.File, member.Parent)}
 	}
-	return j.facts.Declared(member.Owner)
+	types := j.facts.Declared(member.Owner)
+	for i := 0; i < min(len(types), deepest); i++ {
+		if id, ok := source.Renamed(types[i].Decl); ok {
+			types = append(types, j.facts.Declared(id)...)
+		}
+	}
+	return types
 }
 
 func isAlias(typ lang.Symbol) bool { return strings.HasPrefix(typ.Shape, shape.Alias) }

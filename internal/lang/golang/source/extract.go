@@ -176,6 +176,11 @@ func (x *extractor) link(header Header) {
 	if slices.ContainsFunc(f.Decls, func(d fact.Decl) bool { return IsBorrower(&d) }) {
 		f.Needs = append(f.Needs, Borrows)
 	}
+	for i := range f.Decls {
+		if id, ok := Renamed(&f.Decls[i]); ok {
+			f.Needs = append(f.Needs, AliasOf(id))
+		}
+	}
 	for _, i := range f.Imports {
 		if strings.HasPrefix(i.Module, ".") {
 			f.Needs = append(f.Needs, key(path.Join(path.Dir(f.Path), i.Module)+"/"))
@@ -201,6 +206,21 @@ func IsBorrower(d *fact.Decl) bool {
 		_, container, _ := id.Split()
 		return named && container != own
 	})
+}
+
+// AliasOf returns the key, provided by no file, that the files need in which a type is [Renamed].
+func AliasOf(typ fact.ID) string { return shape.Language + ":<alias of> " + string(typ) }
+
+// Renamed returns the type of its own package that a declaration is an alias of, or
+// of a pointer to. Methods can be declared on such an alias, and are the type's.
+func Renamed(d *fact.Decl) (fact.ID, bool) {
+	if !d.Kind.IsType() || !strings.HasPrefix(d.Shape, shape.Alias) {
+		return "", false
+	}
+	id, named := shape.Parse(d.Shape).Args[0].Pointee().Named()
+	_, own, _ := d.ID.Split()
+	_, container, _ := id.Split()
+	return id, named && container == own
 }
 
 // Declarations returns what a file of a dependency declares.
