@@ -16,6 +16,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -54,11 +55,22 @@ func Rank(stored *lang.Stored, r Request) []lang.Symbol {
 	}
 	connect(candidates)
 	fuse(candidates, q)
-	results := make([]lang.Symbol, min(len(candidates), Depth))
-	for i := range results {
-		results[i] = candidates[i].Symbol
+	results := quotedNames(stored, r)
+	for _, cand := range candidates {
+		results = append(results, cand.Symbol)
 	}
-	return results
+	results = lang.Distinct(results)
+	return results[:min(len(results), Depth)]
+}
+
+// quotedNames returns the members whose name is no identifier and is the query, which words may not find.
+func quotedNames(stored *lang.Stored, r Request) []lang.Symbol {
+	return slices.DeleteFunc(stored.Named(strings.Trim(r.Query, " '\"`")), func(sym lang.Symbol) bool {
+		if sym.Kind == fact.Test || !strings.HasSuffix(string(sym.ID), `"`) {
+			return true
+		}
+		return r.Keep != nil && !r.Keep(Place{sym.File.Path, sym.File.Around(sym.NameSpan.Start)})
+	})
 }
 
 // candidate is a declaration in the second stage. A signal that is 0 ranks it nowhere.

@@ -27,9 +27,17 @@ type Symbol struct {
 }
 
 func symbolOf(sym lang.Symbol) Symbol {
-	s := Symbol{ID: sym.ID, Name: sym.ID.Display(), Kind: sym.Kind, Path: sym.Path(), Line: sym.Line(), Test: sym.IsTest()}
+	s := Symbol{ID: sym.ID, Name: nameOf(sym), Kind: sym.Kind, Path: sym.Path(), Line: sym.Line(), Test: sym.IsTest()}
 	s.Generated = sym.File != nil && sym.File.Generated
 	return s
+}
+
+// nameOf is the ID's display, which by itself takes a member's quoted name for a test's title.
+func nameOf(sym lang.Symbol) string {
+	if sym.Owner != "" && strings.HasSuffix(string(sym.ID), `"`) {
+		return sym.Owner.Display() + "." + sym.Name
+	}
+	return sym.ID.Display()
 }
 
 // detailOf is like symbolOf, with the range and the signature.
@@ -48,7 +56,7 @@ func label(sym lang.Symbol) string {
 		_, container, _ := sym.ID.Split()
 		return fmt.Sprintf("%s (%s)", sym.ID.Display(), container)
 	}
-	return fmt.Sprintf("%s (%s:%d)", sym.ID.Display(), sym.File.Path, sym.Line())
+	return fmt.Sprintf("%s (%s:%d)", nameOf(sym), sym.File.Path, sym.Line())
 }
 
 // Envelope is what every answer says of its own limits.

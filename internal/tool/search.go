@@ -228,6 +228,7 @@ func (s *FoundSymbol) line() string {
 	const longest = 90
 	own := s.ID.Name()
 	_, about, _ := strings.Cut(s.Signature, own)
+	about = strings.TrimLeft(about, "'\"`]") // the name may be quoted
 	if s.Summary != "" {
 		about = ": " + strings.TrimPrefix(s.Summary, own+" ")
 	}

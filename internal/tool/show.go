@@ -90,7 +90,7 @@ func showSymbol(c *Call, g *query.Graph) (Result, error) {
 		from = min(from, sym.Doc.Start)
 	}
 	first, last := sym.File.Lines().Line(from), sym.File.Lines().Line(max(to-1, from))
-	return showLines(c, g, result, sym.File, first, last, fmt.Sprintf("%s %s ", sym.Kind, sym.ID.Display()))
+	return showLines(c, g, result, sym.File, first, last, fmt.Sprintf("%s %s ", sym.Kind, nameOf(sym)))
 }
 
 // symbolIn returns the symbol that the call names. Of several, "in" may leave just one.

@@ -191,7 +191,7 @@ func (l *siteList) write(b *strings.Builder, p page) {
 			if newFile {
 				b.WriteByte('\n')
 			}
-			fmt.Fprintf(b, "  %s  %d: %s\n", shorten(row.Owner().ID.Display(), 80), line, excerpt(row.File, row.Span, longestExcerpt))
+			fmt.Fprintf(b, "  %s  %d: %s\n", shorten(nameOf(row.Owner()), 80), line, excerpt(row.File, row.Span, longestExcerpt))
 		case row.File.Lines().Line(l.rows[i-1].Start) == line:
 			fmt.Fprintf(b, "    %d:%d: again\n", line, column)
 		default:
