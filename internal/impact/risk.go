@@ -2,7 +2,6 @@ package impact
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/sextant-nav/sextant/internal/lang"
 )
@@ -21,13 +20,38 @@ const (
 type Risk struct {
 	Level   Level    `json:"level"`
 	Reasons []string `json:"reasons"`
+	// levels has that of each reason.
+	levels []Level
 }
 
-// The numbers of direct callers from which a change is of medium and of high risk.
+// The numbers of direct callers, or of routes, from which a change is of medium and of high risk.
 const (
-	severalCallers = 10
-	manyCallers    = 50
+	several = 10
+	many    = 50
 )
+
+func levelOf(count int) Level {
+	switch {
+	case count >= many:
+		return High
+	case count >= several:
+		return Medium
+	}
+	return Low
+}
+
+// Reaching returns the risk of the same change, given how many routes and consumers run it.
+func (r Risk) Reaching(routes int) Risk {
+	if routes == 0 {
+		return r
+	}
+	var all reasons
+	all.Add(levelOf(routes), fmt.Sprintf("routes and consumers that run it: %d", routes))
+	for i, level := range r.levels {
+		all.Add(level, r.Reasons[i])
+	}
+	return all.risk()
+}
 
 type reasons struct{ lang.Groups[Level, string] }
 
@@ -39,25 +63,21 @@ func (r *reasons) add(level Level, format string, names []string) {
 }
 
 func (r *reasons) addCommon(callers int, complete bool) {
-	switch text := fmt.Sprintf("direct callers outside tests: %d", callers); {
-	case callers >= manyCallers:
-		r.Add(High, text)
-	case callers >= severalCallers:
-		r.Add(Medium, text)
-	default:
-		r.Add(Low, text)
-	}
+	r.Add(levelOf(callers), fmt.Sprintf("direct callers outside tests: %d", callers))
 	if !complete {
 		r.Add(Medium, "the answer has gaps, so more may be affected")
 	}
 }
 
 func (r *reasons) risk() Risk {
-	risk := Risk{Level: Low, Reasons: slices.Concat(r.Values[High], r.Values[Medium], r.Values[Low])}
-	for _, level := range []Level{Medium, High} {
-		if len(r.Values[level]) > 0 {
-			risk.Level = level
+	risk := Risk{Level: Low}
+	for _, level := range []Level{High, Medium, Low} {
+		for _, reason := range r.Values[level] {
+			risk.Reasons, risk.levels = append(risk.Reasons, reason), append(risk.levels, level)
 		}
+	}
+	if len(risk.levels) > 0 {
+		risk.Level = risk.levels[0]
 	}
 	return risk
 }
@@ -92,10 +112,11 @@ func (a *Assessment) risk(runs, complete bool) Risk {
 	for _, c := range a.Dependencies {
 		dependencies = append(dependencies, c.Requirement().Name)
 	}
-	if !runs && len(dependencies) == 0 && complete {
-		return Risk{Low, []string{"no code changed"}}
-	}
 	var r reasons
+	if !runs && len(dependencies) == 0 && complete {
+		r.Add(Low, "no code changed")
+		return r.risk()
+	}
 	r.add(High, "still named, though renamed or removed: %s", left)
 	r.add(High, "public API removed, renamed or with another signature: %s", broken)
 	r.add(Medium, "calls not edited since the signature changed: %s", unadapted)

@@ -173,6 +173,7 @@ func (r *Impact) fill(c *Call, q consequences) {
 func (r *Impact) findRoutes(c *Call, g *query.Graph, changed []lang.Symbol) {
 	if r.Routes = []ReachedRoute{}; !c.Args.Bool("no-tests") {
 		r.Routes, r.RoutesInDoubt = c.reachedRoutes(g, changed)
+		r.Risk = r.Risk.Reaching(len(r.Routes))
 	}
 }
 

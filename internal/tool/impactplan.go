@@ -17,6 +17,8 @@ type Plan struct {
 	Symbol Symbol `json:"symbol"`
 	// Sites are all places that spell the name, declarations too.
 	Sites []PlaceToEdit `json:"sites"`
+	// SitesComplete is set when no gap bears on them, even if one hides what is affected further on.
+	SitesComplete bool `json:"sites_complete"`
 	// Aliased are the sites that mean the symbol under another name.
 	Aliased []Site `json:"aliased"`
 	// Related must change with the symbol. Those of dependencies cannot.
@@ -37,6 +39,7 @@ type PlaceToEdit struct {
 func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) (Result, error) {
 	repo := c.repository(g)
 	plan := impact.PlanFor(g, repo, sym)
+	placesComplete := len(g.Gaps()) == 0
 	q := consequences{
 		affected: impact.Spread(g, []impact.Origin{impact.OriginOf(g, sym)}, depth),
 		mentions: slices.DeleteFunc(slices.Clone(plan.Mentions), func(m query.Mention) bool { return !pathname.Within(m.File.Path, in) }),
@@ -52,6 +55,7 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 	places := listPlaces(c, plan.Places, in, c.Args.Bool("brief"))
 	places.setApartShorthands(plan)
 	result := &Plan{Symbol: symbolOf(sym), Sites: []PlaceToEdit{}, Aliased: []Site{}, Related: []Symbol{}, Alike: []Symbol{}, Public: plan.Public}
+	result.SitesComplete = placesComplete
 	result.Envelope = envelopeOf(g, len(places.rows))
 	q.risk = plan.Risk(impact.CountCallers(q.affected), !untested, result.Complete)
 	result.fill(c, q)
@@ -71,6 +75,9 @@ func planImpact(c *Call, g *query.Graph, sym lang.Symbol, in string, depth int) 
 		result.Aliased = append(result.Aliased, siteOf(row.Hit, sym))
 	}
 	head := result.head(fmt.Sprintf("impact of %s%s: %s", label(sym), within(in), placeTotals(places, plan.Public)), q)
+	if placesComplete && !result.Complete {
+		head += "the places to edit are all known; the gaps concern only what is affected further on\n"
+	}
 	out := &report{markdown: c.Args.String("format") == "markdown"}
 	out.add("risk", result.Risk.Reasons)
 	out.add(fmt.Sprintf("must change with it: %d", len(related)), related)

@@ -44,7 +44,8 @@ func (c *Call) reachedRoutes(g *query.Graph, changed []lang.Symbol) (reached []R
 	return reached, len(doubts) > 0
 }
 
-// reachingCode returns a function that reports whether code is, or calls its way to, one of some symbols.
+// reachingCode returns a function that reports whether code is one of some symbols, or
+// gets to one by calls or by passing functions on.
 func reachingCode(g *query.Graph, changed []lang.Symbol) func(wire.Code) bool {
 	const mostSymbols = 3000
 	order, seen, sites := slices.Clone(changed), map[fact.ID]bool{}, map[string][]int{}
@@ -59,11 +60,14 @@ func reachingCode(g *query.Graph, changed []lang.Symbol) func(wire.Code) bool {
 		// The index's own declaration, since a diff's holds only syntax.
 		sym, hits := g.Symbol(order[i].ID), []query.Hit(nil)
 		if sym.Kind.IsCode() || sym.Kind == fact.External && sym.Name != lang.ModuleName {
-			hits = slices.DeleteFunc(g.Callers(sym), func(h query.Hit) bool { return h.Kind != query.Direct && h.Kind != query.Interface })
+			hits = g.Callers(sym)
 		} else if i < len(changed) && sym.File != nil {
-			hits = slices.DeleteFunc(g.Refs(sym), func(h query.Hit) bool { return h.Kind == query.Name })
+			hits = g.Refs(sym)
 		}
 		for _, hit := range hits {
+			if hit.Kind == query.Name {
+				continue
+			}
 			sites[hit.File.Path] = append(sites[hit.File.Path], hit.Start)
 			if owner := hit.Owner(); !seen[owner.ID] && !owner.IsTest() {
 				seen[owner.ID], order = true, append(order, owner)
