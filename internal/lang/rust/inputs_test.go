@@ -62,15 +62,21 @@ func TestEditsToInputsOutsideTheSourcesAreNoticed(t *testing.T) {
 	testkit.NeedsServers(t)
 	top := testkit.Project(t, withInputs)
 	w := testkit.Open(t, filepath.Join(top, "app"))
-	expect := func(start string) {
+	expect := func(totals string) {
 		t.Helper()
-		if got, _, _ := strings.Cut(w.Text("callers", tool.Args{"symbol": "Dog::feed"}), "\n"); !strings.HasSuffix(got, start+", complete") {
-			t.Fatalf("got %q, want %q", got, start)
+		if got, _, _ := strings.Cut(w.Text("callers", tool.Args{"symbol": "Dog::feed"}), "\n"); !strings.HasSuffix(got, totals+", complete") {
+			t.Fatalf("got %q, want %q", got, totals)
 		}
 	}
 	expect("no calls")
-	testkit.Write(t, top, "app/schema/kind.txt", "Dog")
-	expect("1 call in 1 function")
-	testkit.Write(t, top, "far/src/choice.rs", "pub fn pick<A, B>(_: A, b: B) -> B { b }")
+	for file, text := range map[string]string{"app/schema/kind.txt": "Dog", "far/src/choice.rs": "pub fn pick<A, B>(_: A, b: B) -> B { b }"} {
+		testkit.Write(t, top, file, text)
+		if drift, err := w.Engine().Drift(); err != nil || len(drift) == 0 {
+			t.Errorf("the edit to %s is not noticed: %v", file, err)
+		}
+		if err := w.Engine().Refresh(); err != nil {
+			t.Fatal(err)
+		}
+	}
 	expect("2 calls in 2 functions")
 }
