@@ -164,6 +164,7 @@ func extractIn(l lang.Language, layout lang.Layout, path string, place fact.Plac
 	}()
 	if f = blank(source, skipped); skipped == "" {
 		layout.Extract(f)
+		f = bothSides(layout, f)
 		f.Arrange()
 	}
 	return f
