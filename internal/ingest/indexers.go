@@ -33,7 +33,7 @@ func (e *Engine) runIndexers(ctx context.Context, fl *flight, j *job, guesses *g
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, indexer := range fl.view.Compiler.Indexers(files) {
 		group.Go(func() error {
-			if j.via == lang.ViaSCIP || j.indexers || mostlyPending(fl, indexer) && indexer.Cheaper != nil && indexer.Cheaper(ctx) {
+			if j.via == lang.ViaSCIP || j.indexers || mostlyPending(fl, indexer) && indexer.Cheaper != nil && indexer.Cheaper() {
 				return e.runIndexer(ctx, fl, j, indexer, guesses)
 			}
 			return nil

@@ -2,7 +2,6 @@ package lang
 
 import (
 	"context"
-	"os/exec"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/toolchain"
@@ -101,20 +100,10 @@ type Indexer struct {
 	Files []*fact.File
 	// Cheaper reports whether the run would now beat asking a server about all
 	// of Files. Nil means never.
-	Cheaper func(ctx context.Context) bool
+	Cheaper func() bool
 	// Run installs the indexer and has it write an index to the absolute path
 	// output. It writes nothing into the repository.
 	Run func(ctx context.Context, output string) error
-}
-
-// RunTool runs an indexer's command, and on failure returns an error that holds
-// the end of its output.
-func RunTool(name string, cmd *exec.Cmd) error {
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		return &ToolError{Name: name, Err: err, Output: string(output)}
-	}
-	return nil
 }
 
 // Landing is a place where a compiler says that a site is defined.

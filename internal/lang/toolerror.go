@@ -2,6 +2,7 @@ package lang
 
 import (
 	"fmt"
+	"os/exec"
 
 	"github.com/sextant-nav/sextant/internal/phrase"
 )
@@ -18,3 +19,13 @@ func (e *ToolError) Error() string {
 }
 
 func (e *ToolError) Unwrap() error { return e.Err }
+
+// RunTool runs an indexer's command, and on failure returns an error that holds
+// the end of its output.
+func RunTool(name string, cmd *exec.Cmd) error {
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return &ToolError{Name: name, Err: err, Output: string(output)}
+	}
+	return nil
+}

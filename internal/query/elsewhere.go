@@ -66,16 +66,16 @@ func (g *Graph) Meant(text string) ([]lang.Symbol, error) {
 }
 
 // Needed returns words of which each is in the ID of every symbol that a text names:
-// its own name and the qualifier before that, each in [Plain] form. It returns none
+// its own name and the qualifier before that, each in [plainQualifier] form. It returns none
 // for a text that names a place.
 func Needed(text string) (own, qualifier string) {
 	text = strings.TrimSpace(text)
 	if strings.ContainsAny(text, " #<") || placePattern.MatchString(text) || inFilePattern.MatchString(text) {
 		return "", ""
 	}
-	name := ParseName(text)
+	name := parseName(text)
 	if n := len(name.parts); n > 1 && name.parts[n-2] != "std" {
-		qualifier = Plain(name.parts[n-2])
+		qualifier = plainQualifier(name.parts[n-2])
 	}
 	return name.Own(), qualifier
 }
@@ -83,15 +83,15 @@ func Needed(text string) (own, qualifier string) {
 // Qualifiers returns the words that can stand before a symbol's own name.
 func Qualifiers(id fact.ID) []string {
 	_, container, namePath := id.Split()
-	found := strings.FieldsFunc(Plain(container), func(r rune) bool { return r == '/' || r == ':' || r == '.' })
+	found := strings.FieldsFunc(plainQualifier(container), func(r rune) bool { return r == '/' || r == ':' || r == '.' })
 	if segments := fact.SplitNamePath(namePath); len(segments) > 1 {
-		found = append(found, Plain(plainPart(segments[len(segments)-2])))
+		found = append(found, plainQualifier(plainPart(segments[len(segments)-2])))
 	}
 	return found
 }
 
-// Plain spells a qualifier in the one way in which it is compared.
-func Plain(qualifier string) string { return strings.ReplaceAll(qualifier, "-", "_") }
+// plainQualifier spells a qualifier in the one way in which it is compared.
+func plainQualifier(qualifier string) string { return strings.ReplaceAll(qualifier, "-", "_") }
 
 // Own returns the repository's declarations that another one knows by an ID.
 func (g *Graph) Own(repo lang.Repository, seen fact.ID) []lang.Symbol {

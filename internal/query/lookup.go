@@ -71,7 +71,7 @@ func (g *Graph) matches(text string) ([]lang.Symbol, error) {
 			return nil, err
 		}
 	}
-	name := ParseName(text)
+	name := parseName(text)
 	if found := name.choose(g.declarationsOf(name, text), false); len(found) > 0 {
 		return found, nil
 	}
@@ -98,7 +98,7 @@ func (g *Graph) declarationsOf(name SymbolName, text string) []lang.Symbol {
 }
 
 func (g *Graph) inFile(f *fact.File, text string) []lang.Symbol {
-	name := ParseName(text)
+	name := parseName(text)
 	isElsewhere := func(s lang.Symbol) bool { return s.File.Path != f.Path }
 	if found := name.choose(slices.DeleteFunc(g.declarationsOf(name, text), isElsewhere), true); len(found) > 0 {
 		return found

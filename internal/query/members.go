@@ -71,7 +71,7 @@ func (g *Graph) punctuated(text string) []lang.Symbol {
 	var found []lang.Symbol
 	for owner, own, more := "", text, true; more && len(found) == 0; {
 		for _, sym := range g.Named(own) {
-			if owner == "" || sym.Owner != "" && ParseName(owner[1:]).fit(g.Symbol(sym.Owner)) != noFit {
+			if owner == "" || sym.Owner != "" && parseName(owner[1:]).fit(g.Symbol(sym.Owner)) != noFit {
 				found = append(found, sym)
 			}
 		}

@@ -27,9 +27,9 @@ var (
 	hashPattern = regexp.MustCompile(`([^.#])#`)
 )
 
-// ParseName reads Save, core.BaseApp.Save, (*BaseApp).Save, Searcher::new,
+// parseName reads Save, core.BaseApp.Save, (*BaseApp).Save, Searcher::new,
 // Context#json, Save() and the like. It accepts any text.
-func ParseName(text string) SymbolName {
+func parseName(text string) SymbolName {
 	name := SymbolName{text: text}
 	text = strings.TrimPrefix(text, "new ")
 	text = receiverPattern.ReplaceAllString(strings.ReplaceAll(text, "::<", "<"), "$1.")

@@ -22,7 +22,7 @@ func (g *Graph) unknown(text string) error {
 	if m := inFilePattern.FindStringSubmatch(text); m != nil {
 		asked = m[2]
 	}
-	name := ParseName(asked)
+	name := parseName(asked)
 	type near struct {
 		lang.Symbol
 		distance int

@@ -2,12 +2,11 @@ package tool
 
 import (
 	"fmt"
-	"path"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/phrase"
 	"github.com/sextant-nav/sextant/internal/query"
 )
 
@@ -106,10 +105,10 @@ func (e *Envelope) gapLines() string {
 	var b strings.Builder
 	for i, reason := range reasons {
 		if i == mostReasons {
-			fmt.Fprintf(&b, "gap: %s, listed with --json\n", count(len(reasons)-i, "more cause"))
+			fmt.Fprintf(&b, "gap: %s, listed with --json\n", phrase.Count(len(reasons)-i, "more cause"))
 			break
 		}
-		fmt.Fprintf(&b, "gap: %s: %s\n", firstOf(paths[reason], mostPaths), shorten(reason, longestReason))
+		fmt.Fprintf(&b, "gap: %s: %s\n", phrase.FirstOf(paths[reason], mostPaths), shorten(reason, longestReason))
 	}
 	return b.String()
 }
@@ -120,109 +119,6 @@ func inRepo(repo, text string) string {
 		return text
 	}
 	return strings.TrimSpace("[" + repo + "] " + text)
-}
-
-// firstOf lists the first few items, and counts the rest.
-func firstOf(items []string, most int) string {
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	}
-	return strings.Join(items, ", ")
-}
-
-// count returns "1 call" or "2 calls".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// shorten puts a text on one line of about the given number of bytes. It keeps
-// both ends, since a message's remedy comes last.
-func shorten(text string, most int) string {
-	if text = strings.Join(strings.Fields(text), " "); len(text) <= most {
-		return text
-	}
-	return text[:runeStart(text, most/2)] + "…" + text[runeStart(text, len(text)-most/2):]
-}
-
-func runeStart(text string, i int) int {
-	for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
-		i--
-	}
-	return i
-}
-
-// excerpt returns the line of a span without its indentation, cut around the span if it is long.
-func excerpt(f *fact.File, at fact.Span, most int) string {
-	line := f.Lines().Span(f.Lines().Line(at.Start))
-	whole := f.Text(line)
-	text := strings.TrimLeft(whole, " \t")
-	start := at.Start - line.Start - (len(whole) - len(text))
-	if text = strings.TrimRight(text, " \t"); len(text) <= most {
-		return text
-	}
-	from := runeStart(text, max(0, min(start-most/3, len(text)-most)))
-	to := runeStart(text, min(len(text), from+most))
-	cut := text[from:to]
-	if from > 0 {
-		cut = "…" + cut
-	}
-	if to < len(text) {
-		cut += "…"
-	}
-	return cut
-}
-
-// relative turns a path that a user gave into one from the root.
-func (c *Call) relative(given string) (string, error) {
-	clean := path.Clean(strings.ReplaceAll(given, `\`, "/"))
-	if c.Engine != nil {
-		clean = path.Clean(c.Engine.Tree.Relative(clean))
-	}
-	if path.IsAbs(clean) || clean == ".." || strings.HasPrefix(clean, "../") {
-		return "", Usagef("%s is outside the repository; give a path from its root", given)
-	}
-	return clean, nil
-}
-
-// isUnder reports whether a path is a folder or file, or inside it.
-func isUnder(path, folder string) bool {
-	return folder == "." || strings.HasPrefix(path, folder) && (len(path) == len(folder) || path[len(folder)] == '/')
-}
-
-// scope returns the folder or file that the call's "in" names; "." without one.
-func (c *Call) scope(g *query.Graph) (string, error) {
-	return c.place(g, c.Args.String("in"))
-}
-
-// place returns the folder or file that a path or a sub-project's name stands for.
-func (c *Call) place(g *query.Graph, given string) (string, error) {
-	in, err := c.relative(given)
-	if err != nil || in == "." {
-		return in, err
-	}
-	for _, e := range g.Entries() {
-		if isUnder(e.Path, in) {
-			return in, nil
-		}
-	}
-	if c.Engine != nil {
-		for _, s := range c.Engine.Surveys() {
-			for _, p := range s.Projects {
-				if p.Name == given {
-					return p.Root, nil
-				}
-			}
-		}
-		for _, file := range c.Engine.Tree.Files() {
-			if isUnder(file, in) {
-				return in, nil
-			}
-		}
-	}
-	return "", Usagef("%q is no folder, file or sub-project here; give a path from the root", given)
 }
 
 // symbol returns the symbol that an argument names.

@@ -35,7 +35,7 @@ func (l *layout) Indexers(files []*fact.File) []lang.Indexer {
 		}
 		indexers = append(indexers, lang.Indexer{
 			Name: scipGo.Name, Root: root.Dir, Files: files,
-			Cheaper: func(context.Context) bool { return worthIndexing(root, files) },
+			Cheaper: func() bool { return worthIndexing(root, files) },
 			Run:     func(ctx context.Context, output string) error { return l.runIndexer(ctx, root, output) },
 		})
 	}

@@ -37,7 +37,7 @@ func (l *layout) Indexers(files []*fact.File) []lang.Indexer {
 	const bytesPerSite = 30
 	return []lang.Indexer{{
 		Name: "scip-java", Root: ".", Files: files, Run: l.runIndexer,
-		Cheaper: func(context.Context) bool { return size/bytesPerSite > fewSites },
+		Cheaper: func() bool { return size/bytesPerSite > fewSites },
 	}}
 }
 
