@@ -25,7 +25,7 @@ type language struct{}
 func New() lang.Language { return language{} }
 
 func (language) Name() string { return extract.Language }
-func (language) Version() int { return 2 }
+func (language) Version() int { return 3 }
 
 // Interpreters implements [lang.Scripted].
 func (language) Interpreters() []string { return []string{"python", "pypy", "uv"} }

@@ -137,7 +137,13 @@ func (language) Implicit(facts lang.Facts, sym lang.Symbol, supers []lang.Symbol
 		return "by Python itself, as a special method"
 	case sym.File.Test && slices.ContainsFunc(runnerHooks, func(start string) bool { return strings.HasPrefix(sym.Name, start) }):
 		return "by the test runner"
-	case sym.Owner == "":
+	}
+	for i := range sym.Name {
+		if files := facts.Needing(extract.Building(sym.Name[:i])); len(files) > 0 {
+			return "by getattr in " + files[0].Path + ", which builds names from " + sym.Name[:i]
+		}
+	}
+	if sym.Owner == "" {
 		return ""
 	}
 	return implicitByBases(facts, sym, supers)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lang/tags"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -154,8 +155,19 @@ func (x *extractor) rename(r fact.Rename) {
 	}
 }
 
-// reflected makes a site of the name that getattr is given, if that is constant.
+// reflected makes a site of the name that getattr is given, if that is constant,
+// and else notes the constant text with which it starts.
 func (x *extractor) reflected(argument syntax.Node) {
-	s := x.site(quotedName(argument), fact.RoleValue, fact.Member|fact.Fixed)
-	s.Meaning = fact.Meaning{State: fact.Undecided, Why: whyReflected}
+	if name := quotedName(argument); name.Valid() {
+		s := x.site(name, fact.RoleValue, fact.Member|fact.Fixed)
+		s.Meaning = fact.Meaning{State: fact.Undecided, Why: whyReflected}
+	} else if m := builtName().FindStringSubmatch(argument.Text()); m != nil {
+		x.f.Needs = append(x.f.Needs, Building(m[1]))
+	}
 }
+
+// builtName matches "visit_" + x, "visit_%s" % x and f"visit_{x}". A shorter start would fit too many names.
+var builtName = tags.Pattern(`^[fF]?["'](\w{3,})`)
+
+// Building returns the key that a file needs if it gives getattr names that start so.
+func Building(start string) string { return "py getattr " + start }
