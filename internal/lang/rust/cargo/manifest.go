@@ -14,6 +14,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/sextant-nav/sextant/internal/lang"
+	"github.com/sextant-nav/sextant/internal/pathname"
 )
 
 // ManifestName is the name of Cargo's manifests.
@@ -166,7 +167,7 @@ func (p *Package) readDependencies(manifest, root table) {
 		patches := root.table("patch").table(source)
 		for key := range patches {
 			if dir := patches.table(key).text("path"); dir != "" {
-				patched[cmp.Or(patches.table(key).text("package"), key)] = folderOf(p.Workspace, dir)
+				patched[cmp.Or(patches.table(key).text("package"), key)] = pathname.From(p.Workspace, dir)
 			}
 		}
 	}
@@ -185,7 +186,7 @@ func (p *Package) readDependencies(manifest, root table) {
 				}
 				d := Dependency{Key: key, Package: cmp.Or(entry.text("package"), key), Kind: t.kind}
 				if d.Dir = patched[d.Package]; entry.text("path") != "" {
-					d.Dir = folderOf(from, entry.text("path"))
+					d.Dir = pathname.From(from, entry.text("path"))
 				}
 				p.Dependencies = append(p.Dependencies, d)
 			}
@@ -218,14 +219,6 @@ func PathDependencies(dir string) (dirs, manifests []string) {
 		}
 	}
 	return dirs, manifests
-}
-
-// folderOf resolves a path that the manifest in a folder names.
-func folderOf(from, named string) string {
-	if path.IsAbs(named) {
-		return path.Clean(named)
-	}
-	return path.Join(from, named)
 }
 
 // LibraryName returns the name of the library that a manifest describes, or "".
