@@ -25,10 +25,7 @@ package shop;
 public class Tax { public static int rate() { return 7; } }
 -- src/test/java/shop/DirectTest.java --
 package shop;
-public class DirectTest {
-  @org.junit.Test public void reaches() { Tax.rate(); }
-  @org.junit.Test public void other() { throw new AssertionError(); }
-}
+public class DirectTest { @org.junit.Test public void reaches() { Tax.rate(); } }
 -- src/test/java/shop/SetUpTest.java --
 package shop;
 public class SetUpTest {

@@ -24,7 +24,7 @@ func (language) TestCommands(repo lang.Repository, tests []lang.Symbol, grain la
 	for _, test := range tests {
 		for _, class := range runners(repo, test) {
 			if b, ok := buildOf(repo, class.Path()); ok {
-				if filter := b.filter(class, test, grain); !slices.Contains(builds.Values[b], filter) {
+				if filter := filterOf(class, grain); !slices.Contains(builds.Values[b], filter) {
 					builds.Add(b, filter)
 				}
 			}
@@ -56,22 +56,14 @@ func runners(repo lang.Repository, test lang.Symbol) []lang.Symbol {
 	return classes
 }
 
-// filter selects a test in a class that has it. It is empty to select all.
-func (b build) filter(class, test lang.Symbol, grain lang.Grain) string {
+// filterOf selects a class with those nested in it. It is empty to select all. It names no
+// method: Maven's default runner takes only the first of a class, and fails on a class with none.
+func filterOf(class lang.Symbol, grain lang.Grain) string {
 	if grain == lang.ByProject || class.Kind == fact.Module {
 		return ""
 	}
 	_, container, _ := class.ID.Split()
-	segments := class.ID.Segments()
-	filter := strings.TrimPrefix(container+".", defaultPackage+".") + segments[0]
-	switch {
-	// Maven's older runners take no method of a class that only inherits it, or with parameters.
-	case len(segments) > 1 || grain != lang.ByTest || class.ID != test.Owner || strings.Contains(class.File.Source, "Parameterized.class"):
-		return filter + "*" // with its nested classes
-	case b.task != "":
-		return filter + "." + test.Name
-	}
-	return filter + "#" + test.Name
+	return strings.TrimPrefix(container+".", defaultPackage+".") + class.ID.Segments()[0] + "*"
 }
 
 // build is where a test is run from.

@@ -28,10 +28,10 @@ func TestCommandsFollowTheBuild(t *testing.T) {
 	new(layout).Extract(f)
 	f.Arrange()
 	for want, files := range map[string][]string{
-		"[{. [mvn test -Dtest=shop.CartTest#adds -Dsurefire.failIfNoSpecifiedTests=false]}]":          {"pom.xml", "app/pom.xml"},
-		"[{app/src [./mvnw test -Dtest=shop.CartTest#adds -Dsurefire.failIfNoSpecifiedTests=false]}]": {"pom.xml", "app/src/pom.xml", "app/src/mvnw"},
-		"[{. [./gradlew :app:test --tests shop.CartTest.adds]}]":                                      {"settings.gradle", "gradlew", "app/build.gradle"},
-		"[{app [gradle :test --tests shop.CartTest.adds]}]":                                           {"app/build.gradle.kts"},
+		"[{. [mvn test -Dtest=shop.CartTest* -Dsurefire.failIfNoSpecifiedTests=false]}]":          {"pom.xml", "app/pom.xml"},
+		"[{app/src [./mvnw test -Dtest=shop.CartTest* -Dsurefire.failIfNoSpecifiedTests=false]}]": {"pom.xml", "app/src/pom.xml", "app/src/mvnw"},
+		"[{. [./gradlew :app:test --tests shop.CartTest*]}]":                                      {"settings.gradle", "gradlew", "app/build.gradle"},
+		"[{app [gradle :test --tests shop.CartTest*]}]":                                           {"app/build.gradle.kts"},
 		"[]": nil,
 	} {
 		commands := language{}.TestCommands(lang.Repository{Tree: listedTree{files: files}}, []lang.Symbol{lang.DeclOf(f, 1)}, lang.ByTest)
