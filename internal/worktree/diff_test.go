@@ -137,3 +137,25 @@ func TestDiffsAndPatches(t *testing.T) {
 		})
 	}
 }
+
+func TestDifferingLooksInsideNestedRepositories(t *testing.T) {
+	p := newProject(t, "same.go", "edited.go")
+	p.git("init", "-q")
+	p.commit()
+	p.git("clone", "-q", ".", "sub")
+	for _, file := range []string{"edited.go", "new.go", "sub/edited.go"} {
+		p.write(file, "x")
+	}
+	tree := p.open(Options{})
+	p.expect(tree, "edited.go new.go same.go sub/edited.go sub/same.go")
+	differs, err := tree.Differing(t.Context(), "HEAD")
+	p.check(err)
+	for _, file := range tree.Files() {
+		if differs[file] == strings.HasSuffix(file, "same.go") {
+			t.Errorf("%s differs: %t", file, differs[file])
+		}
+	}
+	if _, err := tree.Differing(t.Context(), "--output=x"); err == nil {
+		t.Error("an option passed for a commit")
+	}
+}
