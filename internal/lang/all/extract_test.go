@@ -58,6 +58,9 @@ func extractors(t testing.TB) (extract []func(source string) (lang.Language, *fa
 
 // FuzzExtract holds that any text gives facts which can be stored and read back, and the same each time.
 func FuzzExtract(f *testing.F) {
+	if testing.Short() {
+		f.Skip("compiles the query of every grammar")
+	}
 	for _, pattern := range []string{testkit.Testdata("cases", "*", "*.txtar"), "../outline/testdata/*"} {
 		names, _ := filepath.Glob(pattern)
 		for _, name := range names {
@@ -70,6 +73,9 @@ func FuzzExtract(f *testing.F) {
 		}
 	}
 	extract := extractors(f)
+	for _, read := range extract {
+		read("") // compiling a query can take longer than the fuzzer gives an input
+	}
 	f.Fuzz(func(t *testing.T, kind uint8, source string) {
 		read := extract[int(kind)%len(extract)]
 		l, file := read(source)

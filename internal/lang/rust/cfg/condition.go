@@ -74,11 +74,11 @@ func parseList(s *token.Stream, operator string, r token.Range, depth int) predi
 	const deepest = 200
 	p := predicate{operator: operator}
 	for _, part := range s.Split(r) {
-		operand := predicate{atom: string(Read(s, part))}
 		if s.Text(part.From+1) == "(" && depth < deepest {
-			operand = parseList(s, s.Text(part.From), s.Inside(part.From+1), depth+1)
+			p.operands = append(p.operands, parseList(s, s.Text(part.From), s.Inside(part.From+1), depth+1))
+		} else {
+			p.operands = append(p.operands, predicate{atom: string(Read(s, part))})
 		}
-		p.operands = append(p.operands, operand)
 	}
 	return p
 }
