@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"path"
 	"slices"
 	"sync"
 
@@ -24,10 +23,11 @@ func (l *layout) isErrorCall(session lang.Session, f *fact.File, s *fact.Site) b
 			return false
 		}
 	}
+	own := unitOf(f, source.HeaderOf(f))
 	known := l.soundness.get(session, func() *sync.Map { return &sync.Map{} })
-	verdict, _ := known.LoadOrStore(reach{path.Dir(f.Path), f.Test}, sync.OnceValue(func() bool {
+	verdict, _ := known.LoadOrStore(own, sync.OnceValue(func() bool {
 		p := l.plannerFor(session)
-		imported := p.importsOf(path.Dir(f.Path), f.Test)
+		imported := p.importsOf(own)
 		p.mu.Unlock()
 		for dir := range imported {
 			sound, _ := known.LoadOrStore(dir, sync.OnceValue(func() bool { return l.sound(session, dir, false) }))
@@ -35,7 +35,7 @@ func (l *layout) isErrorCall(session lang.Session, f *fact.File, s *fact.Site) b
 				return false
 			}
 		}
-		return l.sound(session, path.Dir(f.Path), f.Test)
+		return l.sound(session, own.dir, own.withTests)
 	}))
 	return verdict.(func() bool)()
 }

@@ -3,6 +3,7 @@ package golang
 import (
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -14,39 +15,67 @@ import (
 type folder struct {
 	files, constrained []*fact.File
 	declared           map[fact.ID][]lang.Symbol
-	// embedding holds the names of the types that embed another or are embedded.
-	embedding map[string]bool
+	// bases holds, by a type's name, the sites that name what any of its twins embeds or is defined by.
+	bases map[string][]fact.Site
+	// embedders is the converse, for the folder's own types.
+	embedders map[string][]string
+	// members holds each field and method as Type.Name.
+	members map[string]bool
 }
 
-func (p *planner) readFolder(dir string, withTests bool) folder {
-	read := folder{declared: map[fact.ID][]lang.Symbol{}, embedding: map[string]bool{}}
-	for _, file := range p.sources[dir] {
-		if source.IsTest(file) && !withTests {
-			continue
-		}
-		f := p.in.File(file)
-		if f == nil {
-			continue
-		}
-		read.files = append(read.files, f)
-		if slices.Contains(p.constrainedIn(dir), file) {
-			read.constrained = append(read.constrained, f)
+func (p *planner) readFolder(u unit) folder {
+	in := folder{
+		files: p.filesOf(u), declared: map[fact.ID][]lang.Symbol{},
+		bases: map[string][]fact.Site{}, embedders: map[string][]string{}, members: map[string]bool{},
+	}
+	for _, f := range in.files {
+		if slices.Contains(p.constrainedIn(u.dir), f.Path) {
+			in.constrained = append(in.constrained, f)
 		}
 		for i := range f.Decls {
-			read.declared[f.Decls[i].ID] = append(read.declared[f.Decls[i].ID], lang.DeclOf(f, i))
-			if f.Decls[i].Kind.IsType() {
-				for _, s := range basesOf(lang.DeclOf(f, i)) {
-					read.embedding[f.Decls[i].Name], read.embedding[s.Name] = true, true
+			d := lang.DeclOf(f, i)
+			in.declared[d.ID] = append(in.declared[d.ID], d)
+			if d.Owner != "" {
+				in.members[d.Owner.Name()+"."+d.Name] = true
+			}
+			if d.Kind.IsType() {
+				for _, base := range basesOf(d) {
+					in.bases[d.Name], in.embedders[base.Name] = append(in.bases[d.Name], base), append(in.embedders[base.Name], d.Name)
 				}
 			}
 		}
 	}
-	return read
+	return in
 }
 
-// shadows reports whether a build without a member from f has its type, and may promote another in its place.
+// shadows reports whether a build without a member from f has its type, and may promote another
+// in its place: into that type, or into one that embeds it.
 func (in folder) shadows(member *fact.Decl, f *fact.File) bool {
-	return in.embedding[member.Owner.Name()] && isOpening(in.declared[member.Owner], f)
+	if !isOpening(in.declared[member.Owner], f) {
+		return false
+	}
+	// An embedded error has no site.
+	if member.Name == "Error" && slices.ContainsFunc(in.declared[member.Owner], func(owner lang.Symbol) bool {
+		return strings.Contains(owner.Shape, "error")
+	}) {
+		return true
+	}
+	owner := member.Owner.Name()
+	seen := map[string]bool{owner: true}
+	promotes := func(typ string) bool { return in.promotes(typ, member.Name, seen) }
+	return promotes(owner) || slices.ContainsFunc(in.embedders[owner], promotes)
+}
+
+// promotes reports whether a type may get a member from a base that has not been seen.
+func (in folder) promotes(typ, name string, seen map[string]bool) bool {
+	return slices.ContainsFunc(in.bases[typ], func(base fact.Site) bool {
+		if base.Is(source.Qualified) {
+			return token.IsExported(name)
+		}
+		again := seen[base.Name]
+		seen[base.Name] = true
+		return !again && (in.members[base.Name+"."+name] || in.promotes(base.Name, name, seen))
+	})
 }
 
 // exposes reports whether a file that is also in a build without a member from f can have a value

@@ -33,7 +33,7 @@ type layout struct {
 	// symbols holds what idOfSymbol made of each SCIP symbol.
 	symbols sync.Map
 	planner perPass[*planner]
-	// soundness holds a func() bool for each folder and each [reach].
+	// soundness holds a func() bool for each folder and each [unit].
 	soundness perPass[*sync.Map]
 }
 

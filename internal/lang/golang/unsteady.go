@@ -2,7 +2,6 @@ package golang
 
 import (
 	"go/token"
-	"maps"
 	"path"
 	"slices"
 
@@ -31,7 +30,7 @@ func (p *planner) mayBeRetyped(f *fact.File, plan *filePlan, s *fact.Site) bool 
 	retyped, known := plan.retyped[top]
 	if !known {
 		from, to := f.SitesIn(lang.DeclOf(f, top).Span)
-		retyped = p.spellsUnsteady(p.unsteadyIn(reach{path.Dir(f.Path), f.Test}), f, f.Sites[from:to])
+		retyped = p.spellsUnsteady(p.unsteadyIn(plan.unit), f, f.Sites[from:to])
 		plan.retyped[top] = retyped
 	}
 	return retyped
@@ -45,7 +44,7 @@ func (p *planner) spellsUnsteady(names *unsteady, f *fact.File, sites []fact.Sit
 		if dir == path.Dir(f.Path) { // from its external tests
 			return names.own[name]
 		}
-		return dir != "" && p.unsteadyIn(reach{dir: dir}).own[name]
+		return dir != "" && p.unsteadyIn(unit{dir: dir}).own[name]
 	}
 	for i := range sites {
 		switch s := &sites[i]; {
@@ -63,25 +62,15 @@ func (p *planner) spellsUnsteady(names *unsteady, f *fact.File, sites []fact.Sit
 	return false
 }
 
-// folderOf returns the folder of the tree that one of a file's imports leads to, or "".
-func (p *planner) folderOf(f *fact.File, importPath string) string {
-	root := p.planOf(f).root
-	if root == nil {
-		return ""
-	}
-	pkg, _ := root.Locate(importPath)
-	return pkg.Dir
-}
-
-func (p *planner) unsteadyIn(at reach) *unsteady {
+func (p *planner) unsteadyIn(at unit) *unsteady {
 	if names := p.unsteady[at]; names != nil {
 		return names
 	}
 	names := &unsteady{own: map[string]bool{}, members: map[string]bool{}}
 	p.unsteady[at] = names
-	in := p.readFolder(at.dir, at.withTests)
-	for _, dir := range p.importedBy(in) {
-		for member := range p.unsteadyIn(reach{dir: dir}).members {
+	in := p.readFolder(at)
+	for _, dir := range p.importedBy(at) {
+		for member := range p.unsteadyIn(unit{dir: dir}).members {
 			if token.IsExported(member) {
 				names.members[member] = true
 			}
@@ -123,19 +112,6 @@ func (p *planner) unsteadyIn(at reach) *unsteady {
 		}
 	}
 	return names
-}
-
-// importedBy lists the other folders of the tree that a folder's files import.
-func (p *planner) importedBy(in folder) []string {
-	dirs := map[string]bool{}
-	for _, f := range in.files {
-		for _, i := range f.Imports {
-			if dir := p.folderOf(f, i.Module); dir != "" && dir != path.Dir(f.Path) {
-				dirs[dir] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(dirs))
 }
 
 // typed is a declaration with the sites that decide its type.

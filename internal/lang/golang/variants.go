@@ -82,7 +82,7 @@ func (p *planner) variantsIn(dir string) map[string][]variant {
 	if known || len(p.constrainedIn(dir)) == 0 {
 		return variants
 	}
-	folder := p.readFolder(dir, true)
+	folder := p.readFolder(unit{dir: dir, withTests: true})
 	exposed, leading := folder.exposed(), p.leading(folder)
 	variants = map[string][]variant{}
 	for _, f := range folder.files {
@@ -124,37 +124,5 @@ func (p *planner) sees(f *fact.File, other string) bool {
 	if dir == otherDir {
 		return f.Test || !source.IsTest(other)
 	}
-	return !source.IsTest(other) && p.importsOf(dir, f.Test)[otherDir]
-}
-
-// reach stands for a package and all that it imports.
-type reach struct {
-	dir       string
-	withTests bool
-}
-
-// importsOf returns the folders of the tree that a package imports in any build,
-// directly or not.
-func (p *planner) importsOf(dir string, withTests bool) map[string]bool {
-	key := reach{dir, withTests}
-	if found := p.imports[key]; found != nil {
-		return found
-	}
-	found := map[string]bool{}
-	p.imports[key] = found
-	for _, file := range p.sources[dir] {
-		f := p.in.File(file)
-		if f == nil || f.Test && !withTests {
-			continue
-		}
-		for _, i := range f.Imports {
-			if imported := p.folderOf(f, i.Module); imported != "" && !found[imported] {
-				found[imported] = true
-				for indirect := range p.importsOf(imported, false) {
-					found[indirect] = true
-				}
-			}
-		}
-	}
-	return found
+	return !source.IsTest(other) && p.importsOf(p.planOf(f).unit)[otherDir]
 }

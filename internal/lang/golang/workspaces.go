@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"path"
 	"sync"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -51,8 +50,8 @@ func (l *layout) plannerFor(in lang.Declarations) *planner {
 	}
 	p := l.planner.get(state, func() *planner {
 		return &planner{
-			layout: l, files: map[string]*filePlan{}, builds: map[buildKey]builds.Build{}, imports: map[reach]map[string]bool{},
-			unsteady: map[reach]*unsteady{},
+			layout: l, files: map[string]*filePlan{}, builds: map[buildKey]builds.Build{}, imports: map[unit]map[string]bool{},
+			unsteady: map[unit]*unsteady{},
 			variants: map[string]map[string][]variant{}, exported: map[string][]variant{}, selections: map[kin]map[selector][]string{},
 		}
 	})
@@ -102,15 +101,15 @@ type planner struct {
 	variants map[string]map[string][]variant
 	// exported holds the variants of a name in all folders.
 	exported map[string][]variant
-	// imports holds the folders that each package imports, directly or not.
-	imports  map[reach]map[string]bool
-	unsteady map[reach]*unsteady
+	// imports holds the folders that each unit imports, directly or not.
+	imports  map[unit]map[string]bool
+	unsteady map[unit]*unsteady
 }
 
 // kin is what files have in common that are in the same builds and see the same declarations.
 type kin struct {
-	dir, pkg, constraint string
-	test                 bool
+	unit
+	constraint string
 }
 
 type buildKey struct {
@@ -133,6 +132,7 @@ func (p *planner) nearest(root *modules.Root, c builds.Constraint) (builds.Build
 type filePlan struct {
 	workspace
 	header source.Header
+	unit   unit
 	// names holds the workspace's name; nil if no build includes the file.
 	names []string
 	// aside is set when the default build of "./..." leaves the file out.
@@ -147,11 +147,12 @@ func (p *planner) planOf(f *fact.File) *filePlan {
 		return plan
 	}
 	plan := &filePlan{header: source.HeaderOf(f), retyped: map[int]bool{}}
+	plan.unit = unitOf(f, plan.header)
 	p.files[f.Path] = plan
 	if plan.root = p.rootOf(f); plan.root == nil {
 		return plan
 	}
-	alike := kin{path.Dir(f.Path), plan.header.Package, plan.header.Constraint.String(), f.Test}
+	alike := kin{plan.unit, plan.header.Constraint.String()}
 	if p.selections[alike] == nil {
 		p.selections[alike] = map[selector][]string{}
 	}
