@@ -205,6 +205,8 @@ type reply struct {
 	landings []lang.Landing // kept only for a personal verdict
 	verdict  lang.Verdict
 	err      error
+	// silentIn is the file of the site that was asked about, if the server knew nothing of it.
+	silentIn string
 }
 
 func (s *server) ask(ctx context.Context, view View, group []*part) error {
@@ -245,26 +247,39 @@ func (s *server) ask(ctx context.Context, view View, group []*part) error {
 
 func (s *serverSession) verdict(ctx context.Context, q Question, i int) (lang.Verdict, error) {
 	f, site := q.File, &q.File.Sites[i]
-	r := s.server.reply(f.Place.Project, cmp.Or(q.Same[i], site.Same))
-	first := false
+	same := cmp.Or(q.Same[i], site.Same)
+	r, first := s.replyFor(ctx, f, site, same)
+	// A server may have nothing to say about one file, as gopls where an import is missing.
+	if r.silentIn != "" && r.silentIn != f.Path {
+		r, first = s.replyFor(ctx, f, site, same+"\x00"+f.Path)
+	}
+	if r.err == nil && r.verdict.Personal && !first {
+		return interpret(ctx, s.Compiler, s, f, site, slices.Clone(r.landings))
+	}
+	return r.verdict, r.err
+}
+
+// replyFor returns the reply for the sites that mean the same, and whether this site was the one asked about.
+func (s *serverSession) replyFor(ctx context.Context, f *fact.File, site *fact.Site, same string) (r *reply, first bool) {
+	r = s.server.reply(f.Place.Project, same)
 	r.once.Do(func() {
 		first = true
 		r.landings, r.err = s.define(ctx, f, site.Start)
 		// A server refuses a request about a name that it cannot make sense of.
-		if refusal := new(*jsonrpc2.Error); errors.As(r.err, refusal) {
+		if _, refused := errors.AsType[*jsonrpc2.Error](r.err); refused {
 			r.landings, r.err = nil, nil
 		}
 		if r.err == nil {
 			r.verdict, r.err = interpret(ctx, s.Compiler, s, f, site, r.landings)
 		}
+		if len(r.landings) == 0 && r.verdict.State == fact.Undecided {
+			r.silentIn = f.Path
+		}
 		if !r.verdict.Personal {
 			r.landings = nil
 		}
 	})
-	if r.err == nil && r.verdict.Personal && !first {
-		return interpret(ctx, s.Compiler, s, f, site, slices.Clone(r.landings))
-	}
-	return r.verdict, r.err
+	return r, first
 }
 
 // interpret keeps a fault in one language's code from ending the process.
