@@ -48,7 +48,7 @@ func (g *Graph) Symbol(id fact.ID) lang.Symbol {
 			return found[0]
 		}
 	}
-	return lang.Symbol{Decl: &fact.Decl{ID: id, Name: id.Name(), Kind: fact.External, Parent: fact.TopLevel}}
+	return lang.ExternalSymbol(id)
 }
 
 // Target returns the declaration that the compiler named.

@@ -61,6 +61,9 @@ func (a Args) checked(op *Op) (Args, error) {
 			return nil, Usagef("%s needs a %s: %s", op.Name, p.Name, p.Help)
 		}
 	}
+	if out.Int("budget", 1) < 1 {
+		return nil, Usagef("the budget must be at least 1 token; for no budget, pass --all")
+	}
 	return out, nil
 }
 

@@ -29,9 +29,6 @@ type Joined struct {
 func Join(request Request, gather func(*Joined) (Result, error)) Response {
 	op := Find(request.Op)
 	args, err := request.Args.checked(op)
-	if err == nil && args.Int("budget", 1) < 1 {
-		err = Usagef("the budget must be at least 1 token; for no budget, pass --all")
-	}
 	if err != nil {
 		return Failure(err)
 	}

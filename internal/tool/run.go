@@ -56,9 +56,6 @@ func Run(ctx context.Context, target Target, request Request) (Response, error) 
 	if err != nil {
 		return Response{}, err
 	}
-	if args.Int("budget", 1) < 1 {
-		return Response{}, Usagef("the budget must be at least 1 token; for no budget, pass --all")
-	}
 	if request.Wait > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, request.Wait)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/tags"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -51,10 +52,10 @@ var (
 func newDialect(grammar *syntax.Grammar, patterns string) tags.Dialect {
 	return tags.Dialect{
 		Query: syntax.NewQuery(grammar, patterns), Separator: "::", Shape: shape,
-		Names: tags.KindsOf("identifier field_identifier type_identifier namespace_identifier"),
-		Scopes: tags.KindsOf(`compound_statement function_definition lambda_expression for_statement for_range_loop if_statement
+		Names: lexical.SetOf("identifier field_identifier type_identifier namespace_identifier"),
+		Scopes: lexical.SetOf(`compound_statement function_definition lambda_expression for_statement for_range_loop if_statement
 			while_statement switch_statement catch_clause template_declaration`),
-		Prototype: tags.KindsOf("declaration field_declaration type_definition type_descriptor parameter_declaration"),
+		Prototype: lexical.SetOf("declaration field_declaration type_definition type_descriptor parameter_declaration"),
 	}
 }
 
@@ -141,8 +142,8 @@ func sweep(f *fact.File, stretches []fact.Span) {
 	}
 }
 
-var keywords = sync.OnceValue(func() tags.Kinds {
-	return tags.KindsOf(`alignof auto bool break case catch char class const constexpr continue decltype default define defined delete do
+var keywords = sync.OnceValue(func() lexical.Set {
+	return lexical.SetOf(`alignof auto bool break case catch char class const constexpr continue decltype default define defined delete do
 		double elif else endif enum explicit extern false float for friend goto if ifdef ifndef include inline int long namespace new noexcept
 		nullptr operator override private protected public return short signed sizeof static static_assert static_cast struct switch
 		template this throw true try typedef typename union unsigned using virtual void volatile while __VA_ARGS__`)
@@ -193,7 +194,7 @@ func refine(n syntax.Node, s *fact.Site) {
 	case outer.FieldName() == "type" && (parent.Kind() == "new_expression" || parent.Kind() == "compound_literal_expression" || constructs(parent)):
 		s.Role = fact.RoleCall
 	case parent.Kind() == "parameter_declaration" && !parent.Field("declarator").Valid(),
-		parent.Kind() == "type_descriptor" && parent.Parent().Kind() == "template_argument_list" && !tags.IsCapitalised(s.Name):
+		parent.Kind() == "type_descriptor" && parent.Parent().Kind() == "template_argument_list" && !lexical.IsCapitalized(s.Name):
 		// The parser takes `T x(y)` for a prototype, and any template's argument for a type.
 		s.Role = fact.RoleValue
 	}

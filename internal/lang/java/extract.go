@@ -13,6 +13,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/tags"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -32,8 +33,8 @@ const anonymous = "<anonymous>"
 var dialect = sync.OnceValue(func() tags.Dialect {
 	return tags.Dialect{
 		Query: syntax.NewQuery(syntax.NewGrammar(grammar.GetLanguage), patterns), MethodsApart: true, Shape: shape, Site: refine,
-		Names: tags.KindsOf("identifier type_identifier"),
-		Scopes: tags.KindsOf(`block constructor_body switch_block method_declaration constructor_declaration record_declaration
+		Names: lexical.SetOf("identifier type_identifier"),
+		Scopes: lexical.SetOf(`block constructor_body switch_block method_declaration constructor_declaration record_declaration
 			lambda_expression for_statement enhanced_for_statement catch_clause`),
 		Test: tags.Pattern(`@(\w+\.)*(Test|ParameterizedTest|RepeatedTest|TestFactory)\b`),
 	}
@@ -195,7 +196,7 @@ func addDependencies(f *fact.File) {
 	}
 	for _, i := range f.Imports {
 		for name := range strings.SplitSeq(i.Module, ".") {
-			if tags.IsCapitalised(name) {
+			if lexical.IsCapitalized(name) {
 				f.Needs = append(f.Needs, "java "+name)
 			}
 		}
@@ -207,7 +208,7 @@ func addDependencies(f *fact.File) {
 		} else if s.Same != "" {
 			s.Same = f.Path + " " + s.Same
 		}
-		if s.Role != fact.RoleCall && s.Role != fact.RoleValue && s.Role != fact.RoleWrite || tags.IsCapitalised(s.Name) {
+		if s.Role != fact.RoleCall && s.Role != fact.RoleValue && s.Role != fact.RoleWrite || lexical.IsCapitalized(s.Name) {
 			f.Needs = append(f.Needs, "java "+s.Name)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
-	"github.com/sextant-nav/sextant/internal/lang/tags"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/scipimport"
 )
 
@@ -223,7 +223,7 @@ func nameOfLabel(label string) name {
 		return name{}
 	}
 	parts := strings.Split(words[len(words)-1], ".")
-	first := slices.IndexFunc(parts, tags.IsCapitalised)
+	first := slices.IndexFunc(parts, lexical.IsCapitalized)
 	if first < 1 {
 		return name{}
 	}

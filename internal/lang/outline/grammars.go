@@ -18,6 +18,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/tags"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -89,7 +90,7 @@ func WithGrammars() []lang.Language {
 func (g grammar) dialect() *tags.Dialect {
 	query, _ := queries.ReadFile("queries/" + g.name + ".scm") // a test reads a file in each language
 	d := &tags.Dialect{
-		Query: syntax.NewQuery(g.syntax, string(query)), Names: tags.KindsOf(g.names), Scopes: tags.KindsOf(g.scopes),
+		Query: syntax.NewQuery(g.syntax, string(query)), Names: lexical.SetOf(g.names), Scopes: lexical.SetOf(g.scopes),
 		MethodsApart: g.methodsApart, BareCalls: g.bareCalls, Finish: g.finish,
 	}
 	if g.test != "" {

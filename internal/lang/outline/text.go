@@ -10,6 +10,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/tags"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // textLanguages has a language a line: its name, what starts a comment, and its extensions.
@@ -98,8 +99,8 @@ var (
 		"class": fact.Class, "contract": fact.Class, "library": fact.Class, "mixin": fact.Class, "module": fact.Module,
 		"struct": fact.Struct, "interface": fact.Interface, "trait": fact.Trait, "enum": fact.Enum,
 	}
-	keywords = sync.OnceValue(func() tags.Kinds {
-		return tags.KindsOf(`and break case catch class const continue def defn do else elseif end enum false final fn for fun func
+	keywords = sync.OnceValue(func() lexical.Set {
+		return lexical.SetOf(`and break case catch class const continue def defn do else elseif end enum false final fn for fun func
 			function if import in interface let local nil not null or private pub public return self static struct switch then this
 			throw true try var void while`)
 	})

@@ -9,13 +9,14 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // substitution matches where a hover says what Self or a generic parameter is at a call.
 var substitution = regexp.MustCompile("(?m)(?:^|, )`?(\\w+)`? = `?([^`\\s,]+)")
 
 // derivable are the traits whose derived impls the server does not land in.
-var derivable = token.Set("Clone Debug Default Hash Ord PartialEq PartialOrd")
+var derivable = lexical.SetOf("Clone Debug Default Hash Ord PartialEq PartialOrd")
 
 // onConcreteType reports whether a use of a trait's own method is on a known type.
 // The server lands on the trait when the type is generic or dyn, but also when the

@@ -7,7 +7,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
-	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // MayMean rules out what the form of a site, its number of arguments, its qualifier
@@ -83,13 +83,13 @@ func takes(use lang.Use, shape extract.Shape, extra int) bool {
 }
 
 // standardTypes are names that no repository gives to a type of its own as an alias.
-var standardTypes = token.Set(`Arc BTreeMap BTreeSet Box Cell Cow Duration HashMap HashSet Instant Mutex OnceLock
+var standardTypes = lexical.SetOf(`Arc BTreeMap BTreeSet Box Cell Cow Duration HashMap HashSet Instant Mutex OnceLock
 	Option OsStr OsString Path PathBuf Rc RefCell RwLock String Vec VecDeque`)
 
 // fitsQualifier reports whether a site such as Type::name can mean a symbol.
 func fitsQualifier(use lang.Use, sym lang.Symbol) bool {
 	qualifier := qualifierOf(use)
-	if !extract.IsCapitalized(qualifier) {
+	if !lexical.IsCapitalized(qualifier) {
 		return true
 	}
 	if sym.Owner == "" {
@@ -117,7 +117,7 @@ func renames(f *fact.File, name string) bool {
 func qualifierOf(use lang.Use) string {
 	before, ok := strings.CutSuffix(use.File.Source[:use.Start], "::")
 	start := len(before)
-	for ok && start > 0 && (token.IsWordByte(before[start-1]) || before[start-1] == '$') {
+	for ok && start > 0 && (lexical.IsWordByte(before[start-1]) || before[start-1] == '$') {
 		start--
 	}
 	return before[start:]

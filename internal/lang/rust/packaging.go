@@ -12,6 +12,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang/rust/cargo"
 	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 var (
@@ -37,7 +38,7 @@ type linker struct {
 	dependencies map[[2]string]string
 }
 
-var standardCrates = token.Set("std core alloc proc_macro test")
+var standardCrates = lexical.SetOf("std core alloc proc_macro test")
 
 func (language) Linker(repo lang.Repository, required []lang.Requirement) func(*fact.File) []lang.Link {
 	return newLinker(repo, required).links

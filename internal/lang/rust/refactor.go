@@ -8,6 +8,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 var (
@@ -66,7 +67,7 @@ func isShorthand(s *token.Stream, i int) bool {
 		case "(", "[":
 			return false
 		case "{":
-			return extract.IsCapitalized(s.Text(i-1)) || s.Text(i-1) == ">"
+			return lexical.IsCapitalized(s.Text(i-1)) || s.Text(i-1) == ">"
 		}
 	}
 	return false
@@ -91,7 +92,7 @@ func (language) Exports(repo lang.Repository) func(*fact.File) []string {
 				names = append(names, last)
 			default:
 				switch from := repo.File(links.link(f, i, true).Name); {
-				case extract.IsCapitalized(last):
+				case lexical.IsCapitalized(last):
 					names = append(names, variantsOf(repo, last)...)
 				case from != nil && from.Path == f.Path:
 					names = append(names, publicItems(f)...)

@@ -17,6 +17,7 @@ import (
 	"github.com/sextant-nav/sextant/internal/lang/rust/cargo"
 	"github.com/sextant-nav/sextant/internal/lang/rust/extract"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/scipimport"
 )
 
@@ -216,13 +217,13 @@ func idOfSymbol(text string) fact.ID {
 			if i++; rest[i+1].Suffix == scipimport.TypeParameter {
 				i++
 				typ = "<" + typ + " as " + plain(rest[i]) + ">"
-			} else if typ == "" || !token.IsWordByte(typ[0]) {
+			} else if typ == "" || !lexical.IsWordByte(typ[0]) {
 				typ = "<" + typ + ">"
 			}
 			d.Name = typ
 		case d.Suffix == scipimport.Parameter || d.Suffix == scipimport.TypeParameter || d.Name == "crate":
 			return ""
-		case d.Suffix == scipimport.Term && !extract.IsCapitalized(d.Name):
+		case d.Suffix == scipimport.Term && !lexical.IsCapitalized(d.Name):
 			separator = "."
 		}
 		if path != "" {

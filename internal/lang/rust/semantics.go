@@ -7,6 +7,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 func (language) Spellings(sym lang.Symbol) []string {
@@ -61,7 +62,7 @@ var implicitCalls = map[string]string{
 	"Serialize": "by serde", "Deserialize": "by serde", "Visitor": "by serde",
 }
 
-var operatorTraits = token.Set("Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr")
+var operatorTraits = lexical.SetOf("Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr")
 
 // entryAttributes make a function callable from outside the repository's source.
 var entryAttributes = []struct{ attribute, how string }{

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -19,7 +20,7 @@ const (
 	Parameter fact.Kind = "parameter"
 )
 
-var declarationKinds = KindsOf(`function method constructor macro test type struct class enum interface trait impl
+var declarationKinds = lexical.SetOf(`function method constructor macro test type struct class enum interface trait impl
 	field variant constant variable module scope parameter`)
 
 // Declaration is a declaration on its way to be a fact.

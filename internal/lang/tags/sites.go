@@ -2,10 +2,9 @@ package tags
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -57,7 +56,7 @@ func (x *extractor) site(n syntax.Node, role fact.Role, around surroundings) {
 		s.Role = fact.RoleImport
 	case strings.HasPrefix(n.Kind(), "type_") || field == "type" || field == "returns":
 		s.Role = fact.RoleType
-	case x.BareCalls && s.Role == fact.RoleValue && !IsCapitalised(s.Name):
+	case x.BareCalls && s.Role == fact.RoleValue && !lexical.IsCapitalized(s.Name):
 		s.Role = fact.RoleCall
 	}
 	if x.Site != nil {
@@ -91,12 +90,6 @@ func SiteAt(f *fact.File, at fact.Span) fact.Site {
 		s.Role = fact.RoleWrite
 	}
 	return s
-}
-
-// IsCapitalised reports whether a name starts with a capital letter.
-func IsCapitalised(name string) bool {
-	first, _ := utf8.DecodeRuneInString(name)
-	return unicode.IsUpper(first)
 }
 
 // LeaveUndecided fixes all of a file's sites as known by name only, for a reason.

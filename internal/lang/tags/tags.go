@@ -27,6 +27,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -36,9 +37,9 @@ type Dialect struct {
 	// Separator joins the segments of IDs. The default is a dot.
 	Separator string
 	// Names are the kinds of nodes that are names, and Scopes those that bound a local.
-	Names, Scopes Kinds
+	Names, Scopes lexical.Set
 	// Prototype holds the kinds of nodes whose parameters are bound nowhere.
-	Prototype Kinds
+	Prototype lexical.Set
 	// MethodsApart is set where a local variable never hides what is called.
 	MethodsApart bool
 	// BareCalls is set where a name with no arguments can be a call.
@@ -52,18 +53,6 @@ type Dialect struct {
 	Finish func(*Declaration)
 	// Site, if set, corrects a site.
 	Site func(syntax.Node, *fact.Site)
-}
-
-// Kinds is a set of kinds of nodes.
-type Kinds map[string]bool
-
-// KindsOf returns the set of the words in a text.
-func KindsOf(words string) Kinds {
-	kinds := Kinds{}
-	for word := range strings.FieldsSeq(words) {
-		kinds[word] = true
-	}
-	return kinds
 }
 
 type extractor struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // Region is a stretch of source that is compiled only under a condition.
@@ -94,10 +95,10 @@ func groupAround(s *token.Stream, i int) token.Range {
 }
 
 var (
-	modifiers      = token.Set("pub unsafe async default extern safe")
-	endsAtBlock    = token.Set("fn impl trait mod struct enum union macro_rules")
-	endsAtSemi     = token.Set("use let static const type crate return")
-	continuesBlock = token.Set("else . ? => = | if")
+	modifiers      = lexical.SetOf("pub unsafe async default extern safe")
+	endsAtBlock    = lexical.SetOf("fn impl trait mod struct enum union macro_rules")
+	endsAtSemi     = lexical.SetOf("use let static const type crate return")
+	continuesBlock = lexical.SetOf("else . ? => = | if")
 )
 
 // subjectEnd returns the token after the item, statement, field, arm or argument

@@ -6,10 +6,11 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 var (
-	builtinAttributes = token.Set(`allow automatically_derived bench cfg clippy cold collapse_debuginfo coverage
+	builtinAttributes = lexical.SetOf(`allow automatically_derived bench cfg clippy cold collapse_debuginfo coverage
 		crate_name crate_type default deny deprecated diagnostic doc expect export_name feature forbid
 		global_allocator ignore inline link link_name link_ordinal link_section macro_export macro_use must_use
 		no_implicit_prelude no_main no_mangle no_std non_exhaustive panic_handler path proc_macro
@@ -17,9 +18,9 @@ var (
 		target_feature test track_caller type_length_limit unsafe unstable used warn windows_subsystem`)
 	// macroSubjects are the items whose unknown attributes are macros. On a field,
 	// or after a derive, one is more likely a setting for a derive.
-	macroSubjects = token.Set("fn impl trait mod")
+	macroSubjects = lexical.SetOf("fn impl trait mod")
 	// functionKeys are the settings of common derives whose string is the path of a function.
-	functionKeys = token.Set(`default deserialize_with serialize_with skip_serializing_if getter schema_with
+	functionKeys = lexical.SetOf(`default deserialize_with serialize_with skip_serializing_if getter schema_with
 		function custom format_with clone_with compare_with hash_with`)
 )
 
@@ -54,8 +55,8 @@ func isMacroSubject(s *token.Stream, attribute token.Range) bool {
 // plainDerives add an impl of one trait, and nothing that a type's other methods
 // depend on. Their traits' methods are the derivedMethods.
 var (
-	plainDerives   = token.Set("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Serialize Deserialize Arbitrary")
-	derivedMethods = token.Set("serialize deserialize arbitrary")
+	plainDerives   = lexical.SetOf("Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd Serialize Deserialize Arbitrary")
+	derivedMethods = lexical.SetOf("serialize deserialize arbitrary")
 )
 
 // IsDerivedMethod reports whether a name is that of a method which a well-known

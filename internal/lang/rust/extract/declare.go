@@ -9,6 +9,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cfg"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // Shape is what bounds the sites that can mean a declaration.
@@ -49,7 +50,7 @@ func ShapeOf(d *fact.Decl) (s Shape) {
 }
 
 // testAttributes are the last names of the attributes that make a function a test.
-var testAttributes = token.Set("test bench rstest test_case quickcheck proptest wasm_bindgen_test")
+var testAttributes = lexical.SetOf("test bench rstest test_case quickcheck proptest wasm_bindgen_test")
 
 // declare records a declaration of which the kind, name and body are set. Its
 // tokens do not include its attributes.
@@ -94,7 +95,7 @@ func (x *extractor) declare(d fact.Decl, r token.Range, segment string, shape Sh
 }
 
 // hiddenModifiers can start an item without the parser having seen them.
-var hiddenModifiers = token.Set("const safe unsafe default auto final")
+var hiddenModifiers = lexical.SetOf("const safe unsafe default auto final")
 
 func (x *extractor) number(id fact.ID, variant string) fact.ID {
 	n := slices.Index(x.variants[id], variant)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -254,7 +255,7 @@ func PlainType(s *token.Stream, r token.Range) string {
 			if s.Text(i+1) == "," {
 				i++
 			}
-		case s.Text(i+1) == "::" && s.Kind(i) == token.Word && !IsCapitalized(text):
+		case s.Text(i+1) == "::" && s.Kind(i) == token.Word && !lexical.IsCapitalized(text):
 			i++
 		case text == "::" && i == r.From, text == "$" && s.Text(i+1) == "crate":
 		case text == ">" && len(b) > 0 && b[len(b)-1] == '<':
@@ -264,7 +265,7 @@ func PlainType(s *token.Stream, r token.Range) string {
 				b = append(b, text+" "...)
 			}
 		default:
-			if len(b) > 0 && (token.IsWordByte(b[len(b)-1]) && token.IsWordByte(s.Text(i)[0]) || s.Text(i-1) == "mut") {
+			if len(b) > 0 && (lexical.IsWordByte(b[len(b)-1]) && lexical.IsWordByte(s.Text(i)[0]) || s.Text(i-1) == "mut") {
 				b = append(b, ' ')
 			}
 			b = append(b, text...)
@@ -274,7 +275,7 @@ func PlainType(s *token.Stream, r token.Range) string {
 }
 
 func isIdentifier(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r < 0x80 && !token.IsWordByte(byte(r)) })
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < 0x80 && !lexical.IsWordByte(byte(r)) })
 }
 
 // variant returns what tells a declaration from others with its name path that

@@ -3,6 +3,7 @@ package extract
 import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // declaringWords are the keywords whose next word is being declared.
@@ -92,7 +93,7 @@ func (x *extractor) looseName(i int) {
 	}
 	switch {
 	case before == "#" || declaringWords[before] != "" && x.Text(i-2) != "*":
-	case before == "let" && !IsCapitalized(x.Text(i)) && after != "::", before == "mut" && x.Text(i-2) == "let":
+	case before == "let" && !lexical.IsCapitalized(x.Text(i)) && after != "::", before == "mut" && x.Text(i-2) == "let":
 		x.bind(x.Name(i), variable)
 	case before == "." && after == "(":
 		x.site(i, use{role: fact.RoleCall, form: MethodCall}, "")
@@ -100,7 +101,7 @@ func (x *extractor) looseName(i int) {
 		x.site(i, use{role: fact.RoleValue, form: FieldUse}, "")
 	case after == "(" && x.Text(x.Skip(i+1)) != "=>":
 		x.segment(i, use{role: fact.RoleCall, form: Unparsed})
-	case after == "::" || after == "(" || IsCapitalized(x.Text(i)) && before != "::":
+	case after == "::" || after == "(" || lexical.IsCapitalized(x.Text(i)) && before != "::":
 		x.segment(i, use{role: fact.RoleType, form: Unparsed})
 	case (after == ":" || after == "=") && before != "::", primitives[x.Text(i)]:
 	default:

@@ -6,6 +6,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cfg"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -14,12 +15,12 @@ const deepestMacro = 24
 
 var (
 	// plainMacros evaluate their arguments as they stand, and declare nothing.
-	plainMacros = token.Set(`assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne dbg eprint
+	plainMacros = lexical.SetOf(`assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne dbg eprint
 		eprintln format format_args matches panic print println todo unimplemented unreachable vec write writeln`)
 	// inertMacros use no name in their arguments.
-	inertMacros = token.Set("stringify cfg compile_error")
+	inertMacros = lexical.SetOf("stringify cfg compile_error")
 	// patternMacros take an expression and then a pattern.
-	patternMacros = token.Set("matches assert_matches debug_assert_matches")
+	patternMacros = lexical.SetOf("matches assert_matches debug_assert_matches")
 )
 
 func (x *extractor) macroCall(n syntax.Node) {
@@ -146,7 +147,7 @@ func (x *extractor) captures(arguments token.Range) {
 				continue
 			}
 			name := text[at+1 : at+1+max(strings.IndexAny(text[at+1:], ":} {"), 0)]
-			if !IsCapitalized(name) || !isIdentifier(name) || x.scope.lookup(name, true) == variable || x.template {
+			if !lexical.IsCapitalized(name) || !isIdentifier(name) || x.scope.lookup(name, true) == variable || x.template {
 				continue
 			}
 			start := x.Span(i).Start + at + 1

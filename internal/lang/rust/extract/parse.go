@@ -6,6 +6,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -106,7 +107,7 @@ func (c masked) copy(i int) {
 	}
 }
 
-var afterQualifier = token.Set("fn unsafe async extern const")
+var afterQualifier = lexical.SetOf("fn unsafe async extern const")
 
 func (c masked) isQualifier(i int) bool { return afterQualifier[c.Text(i+1)] }
 

@@ -5,10 +5,11 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
-var standardCrates = token.Set("std core alloc")
+var standardCrates = lexical.SetOf("std core alloc")
 
 // pathSites records the sites of a path, whose last name is used as u. Any other
 // node is walked as usual.
@@ -93,8 +94,8 @@ func isPathKeyword(text string) bool {
 // meaning depends on the types around it. The name of a module is taken to be
 // lower case, and that of a variant to be in camel case.
 func dispatches(qualifier, name string) bool {
-	isVariant := IsCapitalized(name) && strings.ToUpper(name) != name
-	return !isVariant && (IsCapitalized(qualifier) || primitives[qualifier] || strings.HasPrefix(qualifier, "c_") || strings.HasSuffix(qualifier, "_t"))
+	isVariant := lexical.IsCapitalized(name) && strings.ToUpper(name) != name
+	return !isVariant && (lexical.IsCapitalized(qualifier) || primitives[qualifier] || strings.HasPrefix(qualifier, "c_") || strings.HasSuffix(qualifier, "_t"))
 }
 
 // imports records a use declaration or an extern crate.

@@ -3,7 +3,7 @@ package extract
 import (
 	"slices"
 
-	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -105,9 +105,9 @@ func (x *extractor) bindBlockItems(block syntax.Node) {
 
 // preludeNames are what nearly every file takes from the language or its prelude.
 // They have no sites, unless the file may mean something else by them.
-var preludeNames = token.Set("Some None Ok Err")
+var preludeNames = lexical.SetOf("Some None Ok Err")
 
-var primitives = token.Set("bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize")
+var primitives = lexical.SetOf("bool char str f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize")
 
 func (x *extractor) findImportsAndVariants() {
 	x.mayHidePrelude = map[string]bool{}

@@ -2,8 +2,6 @@ package extract
 
 import (
 	"strconv"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
@@ -100,10 +98,4 @@ func (x *extractor) repeats(i int) bool {
 		}
 	}
 	return false
-}
-
-// IsCapitalized reports whether a name is spelled as types, variants and constants are.
-func IsCapitalized(name string) bool {
-	first, _ := utf8.DecodeRuneInString(name)
-	return unicode.IsUpper(first)
 }

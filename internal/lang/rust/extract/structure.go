@@ -8,6 +8,7 @@ import (
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/rust/cfg"
 	"github.com/sextant-nav/sextant/internal/lang/rust/token"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // Structure is what a file says that bears on the places of files, its own
@@ -96,11 +97,11 @@ func Outline(s *token.Stream, regions cfg.Regions) *Structure {
 		case text == "macro_rules" && s.IsName(i+2):
 			o.declarer(s.Text(i+2), s.Inside(i+3))
 			for j := i; j < s.Skip(i+3); j++ {
-				if s.Text(j+1) == "::" && IsCapitalized(s.Text(j)) {
+				if s.Text(j+1) == "::" && lexical.IsCapitalized(s.Text(j)) {
 					o.Qualifiers = append(o.Qualifiers, s.Text(j))
 				}
 			}
-		case (text == "type" || text == "as" && s.Text(i+2) != ">" && s.Text(i+2) != "<") && IsCapitalized(s.Text(i+1)):
+		case (text == "type" || text == "as" && s.Text(i+2) != ">" && s.Text(i+2) != "<") && lexical.IsCapitalized(s.Text(i+1)):
 			o.Aliases = append(o.Aliases, s.Text(i+1))
 		case text == "use" && i >= bodyEnd && o.when(i) != "":
 			o.imports(i)

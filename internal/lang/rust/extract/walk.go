@@ -2,6 +2,7 @@ package extract
 
 import (
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 	"github.com/sextant-nav/sextant/internal/syntax"
 )
 
@@ -131,7 +132,7 @@ func (x *extractor) broken(n syntax.Node) {
 
 func (x *extractor) assignment(n syntax.Node) {
 	// A bare name in lower case is a local, or a named argument of a macro.
-	if left := n.Field("left"); left.Kind() != "identifier" || IsCapitalized(x.name(left)) {
+	if left := n.Field("left"); left.Kind() != "identifier" || lexical.IsCapitalized(x.name(left)) {
 		x.pathSites(left, use{role: fact.RoleWrite})
 	}
 	x.walk(n.Field("right"))
@@ -150,7 +151,7 @@ func (x *extractor) shorthand(i int) {
 func (x *extractor) pattern(n syntax.Node) {
 	switch n.Kind() {
 	case "identifier":
-		if name := x.name(n); IsCapitalized(name) {
+		if name := x.name(n); lexical.IsCapitalized(name) {
 			x.patternPath(n)
 		} else {
 			x.bind(name, variable)

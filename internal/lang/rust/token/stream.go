@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // Range is a half-open range of tokens.
@@ -204,15 +205,6 @@ func (s *Stream) Join(r Range) string {
 	return b.String()
 }
 
-// Set returns the words of a text as a set.
-func Set(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}
-
 // Words that only some editions reserve (try, gen) are left out: they name things in the others.
-var keywords = Set(`_ as async await break const continue crate dyn else enum extern false fn for if impl in let
+var keywords = lexical.SetOf(`_ as async await break const continue crate dyn else enum extern false fn for if impl in let
 	loop match mod move mut pub ref return self Self static struct super trait true type unsafe use where while`)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/lexical"
 )
 
 // Kind is the sort of a token.
@@ -134,13 +135,8 @@ func commentEnd(source string, at int) int {
 	return at
 }
 
-// IsWordByte reports whether a byte can be part of an identifier.
-func IsWordByte(c byte) bool {
-	return c == '_' || c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
-}
-
 func wordEnd(source string, at int) int {
-	for at < len(source) && IsWordByte(source[at]) {
+	for at < len(source) && lexical.IsWordByte(source[at]) {
 		at++
 	}
 	return at
@@ -157,7 +153,7 @@ func next(source string, at int) (kind Kind, end int) {
 		return Literal, quotedEnd(source[:lineEnd(source, at)], at)
 	case '0' <= c && c <= '9':
 		return Literal, wordEnd(source, at)
-	case IsWordByte(c):
+	case lexical.IsWordByte(c):
 		return word(source, at)
 	case c == '(' || c == '[' || c == '{':
 		return Open, at + 1
