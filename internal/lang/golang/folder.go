@@ -26,7 +26,7 @@ type folder struct {
 func (p *planner) readFolder(u unit) folder {
 	in := folder{
 		files: p.filesOf(u), declared: map[fact.ID][]lang.Symbol{},
-		bases: map[string][]fact.Site{}, embedders: map[string][]string{}, members: map[string]bool{},
+		bases: map[string][]fact.Site{}, embedders: map[string][]string{}, members: map[string]bool{"error.Error": true},
 	}
 	for _, f := range in.files {
 		if slices.Contains(p.constrainedIn(u.dir), f.Path) {
@@ -42,6 +42,9 @@ func (p *planner) readFolder(u unit) folder {
 				for _, base := range basesOf(d) {
 					in.bases[d.Name], in.embedders[base.Name] = append(in.bases[d.Name], base), append(in.embedders[base.Name], d.Name)
 				}
+				if strings.Contains(d.Shape, "error") { // an embedded error has no site
+					in.bases[d.Name] = append(in.bases[d.Name], fact.Site{Name: "error"})
+				}
 			}
 		}
 	}
@@ -51,31 +54,36 @@ func (p *planner) readFolder(u unit) folder {
 // shadows reports whether a build without a member from f has its type, and may promote another
 // in its place: into that type, or into one that embeds it.
 func (in folder) shadows(member *fact.Decl, f *fact.File) bool {
+	return in.hides(member, f, func(fact.Site) bool { return token.IsExported(member.Name) })
+}
+
+// hides is [folder.shadows] for a caller who says which bases of other packages have such a member.
+func (in folder) hides(member *fact.Decl, f *fact.File, lends func(base fact.Site) bool) bool {
 	if !isOpening(in.declared[member.Owner], f) {
 		return false
 	}
-	// An embedded error has no site.
-	if member.Name == "Error" && slices.ContainsFunc(in.declared[member.Owner], func(owner lang.Symbol) bool {
-		return strings.Contains(owner.Shape, "error")
-	}) {
-		return true
-	}
-	owner := member.Owner.Name()
-	seen := map[string]bool{owner: true}
-	promotes := func(typ string) bool { return in.promotes(typ, member.Name, seen) }
-	return promotes(owner) || slices.ContainsFunc(in.embedders[owner], promotes)
-}
-
-// promotes reports whether a type may get a member from a base that has not been seen.
-func (in folder) promotes(typ, name string, seen map[string]bool) bool {
-	return slices.ContainsFunc(in.bases[typ], func(base fact.Site) bool {
+	holders := []string{member.Owner.Name()}
+	seen := map[string]bool{holders[0]: true}
+	var promotes func(base fact.Site) bool
+	promotes = func(base fact.Site) bool {
 		if base.Is(source.Qualified) {
-			return token.IsExported(name)
+			return lends(base)
 		}
 		again := seen[base.Name]
 		seen[base.Name] = true
-		return !again && (in.members[base.Name+"."+name] || in.promotes(base.Name, name, seen))
-	})
+		return !again && (in.members[base.Name+"."+member.Name] || slices.ContainsFunc(in.bases[base.Name], promotes))
+	}
+	for i := 0; i < len(holders); i++ {
+		if slices.ContainsFunc(in.bases[holders[i]], promotes) {
+			return true
+		}
+		for _, embedder := range in.embedders[holders[i]] {
+			if !slices.Contains(holders, embedder) {
+				holders = append(holders, embedder)
+			}
+		}
+	}
+	return false
 }
 
 // exposes reports whether a file that is also in a build without a member from f can have a value

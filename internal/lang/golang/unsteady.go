@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang"
@@ -129,7 +130,7 @@ func typedIn(f *fact.File) []typed {
 		switch {
 		case d.Is(fact.Local) || d.Parent != fact.TopLevel && d.Owner == "":
 			continue
-		case d.Kind == fact.Struct || d.Kind == fact.Interface:
+		case (d.Kind == fact.Struct || d.Kind == fact.Interface) && !embedsInstance(d.Symbol):
 			d.sites = basesOf(d.Symbol) // its members answer for themselves
 		case d.Kind == fact.Constant && d.Body == 0:
 			d.sites = valued
@@ -142,6 +143,13 @@ func typedIn(f *fact.File) []typed {
 		all = append(all, d)
 	}
 	return all
+}
+
+// embedsInstance reports whether a type has a base with type arguments, which decide the types of what it promotes.
+func embedsInstance(typ lang.Symbol) bool {
+	return slices.ContainsFunc(basesOf(typ), func(base fact.Site) bool {
+		return strings.HasPrefix(strings.TrimLeft(typ.File.Source[base.End:], " \t"), "[")
+	})
 }
 
 func sameName(a, b fact.Site) bool {

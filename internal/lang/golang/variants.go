@@ -8,6 +8,7 @@ import (
 
 	"github.com/sextant-nav/sextant/index/fact"
 	"github.com/sextant-nav/sextant/internal/lang/golang/builds"
+	"github.com/sextant-nav/sextant/internal/lang/golang/shape"
 	"github.com/sextant-nav/sextant/internal/lang/golang/source"
 )
 
@@ -20,6 +21,15 @@ type variant struct {
 	twins []builds.Constraint
 	// shadows is set when the name can mean it and, in another build, a promoted member of the same type.
 	shadows bool
+}
+
+// absence returns the variant for the builds that lack a member, where what it hides is promoted.
+func (v variant) absence() variant {
+	absent := variant{file: v.file, shadows: true}
+	for _, twin := range v.twins {
+		absent.constraint = absent.constraint.And(twin.Not())
+	}
+	return absent
 }
 
 // withVariants names the workspaces in which a selection could mean different things.
@@ -97,11 +107,22 @@ func (p *planner) variantsIn(dir string) map[string][]variant {
 					v.twins = append(v.twins, p.planOf(twin.File).header.Constraint)
 				}
 				variants[m.Name] = append(variants[m.Name], v)
+				if v.shadows && p.surelyHides(folder, m, f) {
+					variants[m.Name] = append(variants[m.Name], v.absence())
+				}
 			}
 		}
 	}
 	p.variants[dir] = variants
 	return variants
+}
+
+// surelyHides reports whether the tree declares what a member shadows. A mere "may" would have
+// a further build checked for most twins, since few are declared for every port.
+func (p *planner) surelyHides(in folder, member *fact.Decl, f *fact.File) bool {
+	return in.hides(member, f, func(base fact.Site) bool {
+		return len(p.in.Declared(fact.NewID(shape.Language, source.PackageOf(&base), base.Name+"."+member.Name))) > 0
+	})
 }
 
 // constrainedIn lists the files of a folder that have a build constraint, or may import "C". A

@@ -68,6 +68,14 @@ func (c Constraint) And(other Constraint) Constraint {
 	return Constraint{&constraint.AndExpr{X: c.expr, Y: other.expr}}
 }
 
+// Not returns the constraint that c does not hold.
+func (c Constraint) Not() Constraint {
+	if c.expr == nil {
+		return Never
+	}
+	return Constraint{&constraint.NotExpr{X: c.expr}}
+}
+
 // String returns the constraint as it would follow "//go:build".
 func (c Constraint) String() string {
 	if c.expr == nil {
