@@ -43,6 +43,8 @@ type Header struct {
 	// Ignored holds what resolution read under the root besides the tree's files,
 	// by path: the hash of a generated source, or "folder" for installed dependencies.
 	Ignored map[string]string `json:"ignored,omitempty"`
+	// Unlisted names the folders whose files are missing, such as a link out of the root.
+	Unlisted []fact.Gap `json:"unlisted,omitempty"`
 	// Files counts the records.
 	Files int `json:"files"`
 }

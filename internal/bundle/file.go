@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -199,7 +201,11 @@ func (s *scanner) next(in *bufio.Reader, largest uint64) ([]byte, error) {
 }
 
 func (h *Header) checkPaths() error {
-	for path := range h.Texts {
+	paths := slices.Collect(maps.Keys(h.Texts))
+	for _, gap := range h.Unlisted {
+		paths = append(paths, gap.Path)
+	}
+	for _, path := range paths {
 		if !isInside(path) {
 			return fmt.Errorf("%w: %q", ErrUnsafePath, path)
 		}

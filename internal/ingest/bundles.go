@@ -3,6 +3,7 @@ package ingest
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ func (e *Engine) Pack(commit string, only func(*index.Entry) bool) (*bundle.Bund
 	defer e.mu.Unlock()
 	snapshot := e.Store.Snapshot()
 	defer snapshot.Close()
-	b := &bundle.Bundle{Header: bundle.Header{Commit: commit}}
+	b := &bundle.Bundle{Header: bundle.Header{Commit: commit, Unlisted: e.Unlisted()}}
 	b.Ignored, b.Texts = map[string]string{}, e.manifestTexts()
 	e.eachIgnored(func(_ *language, _ watch, path, summary string) { b.Ignored[path] = summary })
 	included := map[bundle.Project]bool{}
@@ -51,6 +52,15 @@ func (e *Engine) Pack(commit string, only func(*index.Entry) bool) (*bundle.Bund
 		return cmp.Or(cmp.Compare(a.Language, b.Language), cmp.Compare(a.Root, b.Root))
 	})
 	return b, nil
+}
+
+// Unlisted returns a gap for each folder whose files the tree lacks, in the order of their paths.
+func (e *Engine) Unlisted() (gaps []fact.Gap) {
+	for path, cause := range e.Tree.Unreadable() {
+		gaps = append(gaps, fact.Gap{Path: path, Reason: fmt.Sprintf("cannot be listed (%v); mend that, or exclude it in sextant.toml", cause)})
+	}
+	slices.SortFunc(gaps, func(a, b fact.Gap) int { return strings.Compare(a.Path, b.Path) })
+	return gaps
 }
 
 // manifestTexts leaves out lock files, which are large, and hidden folders, where

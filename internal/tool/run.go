@@ -6,11 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
+	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/ingest"
 	"github.com/sextant-nav/sextant/internal/query"
 	"github.com/sextant-nav/sextant/internal/search"
@@ -90,16 +90,14 @@ func (c *Call) refresh(asItIs bool) error {
 	} else {
 		err = c.Engine.Refresh()
 	}
-	for path, cause := range c.Engine.Tree.Unreadable() {
-		c.doubts = append(c.doubts, fact.Gap{Path: path, Reason: fmt.Sprintf("cannot be listed (%v); mend that, or exclude it in sextant.toml", cause)})
-	}
+	c.doubts = append(c.doubts, c.Engine.Unlisted()...)
 	return err
 }
 
 // ask runs a query, settling what it needs.
 func ask[R any](ctx context.Context, c *Call, question func(*query.Graph) (R, error)) (R, error) {
 	return query.Run(ctx, c.Source, c.settler, func(g *query.Graph) (R, error) {
-		for _, gap := range slices.Concat(c.Doubts, c.doubts) {
+		for _, gap := range slices.Concat(c.Doubts, c.doubts, bundle.Unlisted(g.Snapshot)) {
 			g.Doubt(gap)
 		}
 		return question(g)

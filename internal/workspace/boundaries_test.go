@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -12,8 +13,11 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/sextant-nav/sextant/index"
+	"github.com/sextant-nav/sextant/internal/bundle"
 	"github.com/sextant-nav/sextant/internal/config"
 	"github.com/sextant-nav/sextant/internal/testkit"
+	"github.com/sextant-nav/sextant/internal/testkit/assert"
 	"github.com/sextant-nav/sextant/internal/tool"
 )
 
@@ -131,6 +135,33 @@ func TestNothingIgnoredOrOutsideIsReturned(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestABundleKeepsTheGapOfALinkedFolder(t *testing.T) {
+	root := filepath.Join(testkit.Project(t, guarded), "root")
+	shell(t, root, "ln -s ../outside link")
+	w := testkit.Open(t, root)
+	w.Text("status", nil)
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	packed, err := w.Engine().Pack("", nil)
+	must(err)
+	var file bytes.Buffer
+	must(packed.Write(&file))
+	packed, err = bundle.Read(&file, 1<<20)
+	must(err)
+	store, err := index.Open(t.TempDir(), index.Options{})
+	must(err)
+	defer func() { must(store.Close()) }()
+	must(packed.Fill(store))
+
+	response, err := tool.Run(t.Context(), tool.Target{Source: store}, tool.Request{Op: "callers", Args: tool.Args{"symbol": "app"}})
+	must(err)
+	assert.Contains(t, response.Output, "INCOMPLETE", "link: cannot be listed")
 }
 
 func TestPrintedCommandsKeepNamesAsWords(t *testing.T) {
