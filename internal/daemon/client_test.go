@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -186,5 +187,21 @@ func TestAnswersWithoutADaemon(t *testing.T) {
 				t.Errorf("the store is %s, and deleted is %v", dir, isGone(dir))
 			}
 		})
+	}
+}
+
+func TestACallPastTheLimitIsDropped(t *testing.T) {
+	s := newSite(t)
+	pid := s.pid()
+	conn, err := s.dial()
+	s.check(err)
+	defer func() { _ = conn.Close() }()
+	// The daemon may close the connection before all is written or read.
+	_ = writeLine(conn, call{Request: tool.Request{Op: "pid", Env: []string{strings.Repeat("x", MaxCallSize)}}})
+	if reply, _ := io.ReadAll(conn); strings.Contains(string(reply), "response") {
+		t.Errorf("it was answered: %s", reply)
+	}
+	if s.pid() != pid {
+		t.Error("the daemon ended")
 	}
 }

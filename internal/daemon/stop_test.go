@@ -104,3 +104,15 @@ func TestSweepDeletesOnlyOrphans(t *testing.T) {
 		}
 	}
 }
+
+func TestAClientWithoutADaemonSweeps(t *testing.T) {
+	s := newSite(t)
+	t.Setenv(NoDaemonVariable, "1")
+	orphan := state{dir: filepath.Join(filepath.Dir(s.dir), "orphan"), root: filepath.Join(s.root, "missing")}
+	lock, err := orphan.claim()
+	s.check(err)
+	s.check(lock.Close())
+	if s.pid(); !isGone(orphan.dir) {
+		t.Error("the index of a worktree that has gone is left")
+	}
+}

@@ -332,6 +332,16 @@ func TestFoldersThatAreRefused(t *testing.T) {
 	p.must(held.Close())
 }
 
+func TestSummariesAreNotReadThroughALink(t *testing.T) {
+	p, outside := open(t, testkit.Copy(t, testkit.Testdata("shop"))), t.TempDir()
+	p.must(os.CopyFS(outside, os.DirFS(testkit.Testdata("format1", "notes"))))
+	p.must(os.MkdirAll(filepath.Dir(p.dir), 0o700))
+	p.must(os.Symlink(outside, p.dir))
+	if shown := p.Text("show", tool.Args{"symbol": "store.Store"}); strings.Contains(shown, "model-written") {
+		t.Errorf("a summary from outside the root is shown:\n%s", shown)
+	}
+}
+
 // The notes in testdata/format1 were written from testdata/shop by the first
 // release, with a real model, and then written in. They are never made again.
 func TestFormat1OpensWhole(t *testing.T) {
