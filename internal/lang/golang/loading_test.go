@@ -119,3 +119,25 @@ func Leave() { door{}.Close() }
 		t.Errorf("%d servers answered\n%s", got, answer)
 	}
 }
+
+// The go command counts the first file that imports a missing package as part of that package.
+func TestAMissingImportSpoilsNoOtherFile(t *testing.T) {
+	testkit.NeedsServers(t)
+	const use = "func Use(s store.Store) { s.Get() }\n"
+	w := testkit.Open(t, testkit.Project(t, project+`-- aa/aa.go --
+package aa
+
+import (
+	"example.com/m/generated"
+	"example.com/m/store"
+)
+
+var _ = generated.Name
+
+`+use+"-- aa/more.go --\npackage aa\n"))
+	index(t, w)
+	answer := w.Text("callers", map[string]any{"symbol": "Store.Get"})
+	if resolved, _, _ := strings.Cut(answer, "by name only, unresolved"); !strings.Contains(resolved, "\napi/api.go\n") {
+		t.Error(answer)
+	}
+}
