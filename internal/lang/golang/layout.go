@@ -39,6 +39,7 @@ type layout struct {
 
 var (
 	_ lang.Compiler   = (*layout)(nil)
+	_ lang.Escalator  = (*layout)(nil)
 	_ lang.Downloader = (*layout)(nil)
 )
 
@@ -139,5 +140,12 @@ func (p *perPass[T]) get(in any, derive func() T) T {
 	if p.from != in {
 		p.from, p.value = in, derive()
 	}
+	return p.value
+}
+
+// latest returns the value that was derived last, if any.
+func (p *perPass[T]) latest() T {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	return p.value
 }

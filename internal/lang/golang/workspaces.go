@@ -41,6 +41,28 @@ func (l *layout) Workspaces(in lang.Declarations, f *fact.File, s *fact.Site) []
 	return names
 }
 
+// Escalate names the one other build that has a member of the name, for a selection that means
+// nothing in the file's own: a program for one system need not say so in every file. With
+// more such builds the site stays undecided, since it may mean something else in each.
+func (l *layout) Escalate(workspace string, f *fact.File, s *fact.Site) string {
+	p := l.planner.latest()
+	if p == nil || !source.Selects(s) {
+		return ""
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	plan := p.files[f.Path]
+	if plan == nil {
+		return ""
+	}
+	names := plan.selections[selector{name: s.Name, retyped: true}]
+	if len(names) != 2 || names[0] != workspace {
+		return ""
+	}
+	l.needed.add(names[1:], f.Path)
+	return names[1]
+}
+
 // plannerFor returns the planner for a state of the facts, locked.
 func (l *layout) plannerFor(in lang.Declarations) *planner {
 	// Plans follow from syntax alone, and in a large tree cost far more than one round of questions.
