@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sextant-nav/sextant/index/fact"
@@ -33,7 +34,7 @@ func (l *layout) foreignContainer(path string) string {
 		name, known := l.libraryNames.Load(dir)
 		if !known {
 			text, _ := os.ReadFile(filepath.Join(dir, cargo.ManifestName)) // most folders have none
-			name = cargo.LibraryName(text)
+			name = l.apartFromOwn(cargo.LibraryName(text), dir)
 			l.libraryNames.Store(dir, name)
 		}
 		if name != "" {
@@ -41,6 +42,15 @@ func (l *layout) foreignContainer(path string) string {
 		}
 	}
 	return strings.TrimSuffix(filepath.Base(path), ".rs")
+}
+
+// apartFromOwn marks the name of a crate in dir if the tree has another of that name, as it
+// has when it depends on one of its own releases. Their symbols would otherwise share IDs.
+func (l *layout) apartFromOwn(name, dir string) string {
+	if !standardCrates[name] && slices.ContainsFunc(l.crates, func(c *crate) bool { return c.container == name && l.absolute(c.pkg.Dir) != dir }) {
+		return name + "@dependency"
+	}
+	return name
 }
 
 func moduleIn(crate, file string) string {
