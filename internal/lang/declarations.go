@@ -3,6 +3,7 @@ package lang
 import (
 	"iter"
 	"sync"
+	"weak"
 
 	"github.com/sextant-nav/sextant/index"
 	"github.com/sextant-nav/sextant/index/fact"
@@ -12,7 +13,7 @@ import (
 // asked. It is safe for concurrent use.
 type Stored struct {
 	*index.Snapshot
-	declared, named sync.Map
+	declared, named, sifted sync.Map
 }
 
 // NewStored returns the declarations of a snapshot.
@@ -30,6 +31,31 @@ func (s *Stored) Named(name string) []Symbol {
 
 // Declaring returns the files that have a declaration with the given own name.
 func (s *Stored) Declaring(name string) []string { return s.Paths(index.Names, name) }
+
+// Sieve picks sites by what their file alone says. Its address is its identity.
+type Sieve struct {
+	Keeps func(*fact.File, *fact.Site) bool
+}
+
+// Sifted returns the indexes, in order, of the sites that a sieve keeps in a file.
+// The caller must not change them.
+func (s *Stored) Sifted(f *fact.File, sieve *Sieve) []int {
+	type sifting struct {
+		file  weak.Pointer[fact.File] // not its path, which another version shares
+		sieve *Sieve
+	}
+	if known, ok := s.sifted.Load(sifting{weak.Make(f), sieve}); ok {
+		return known.([]int)
+	}
+	var kept []int
+	for i := range f.Sites {
+		if sieve.Keeps(f, &f.Sites[i]) {
+			kept = append(kept, i)
+		}
+	}
+	s.sifted.Store(sifting{weak.Make(f), sieve}, kept)
+	return kept
+}
 
 // declarationPlace finds a declaration again without keeping its file in memory.
 type declarationPlace struct {

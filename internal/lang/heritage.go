@@ -26,6 +26,25 @@ func HeritageSites(typ Symbol) []*fact.Site {
 	return sites
 }
 
+var heritageSieve = &Sieve{Keeps: func(_ *fact.File, s *fact.Site) bool { return slices.Contains(heritageRoles, s.Role) }}
+
+// BaseSites is [HeritageSites] for a type that is asked about once for each of its
+// members: it does not read their sites again.
+func BaseSites(facts Facts, typ Symbol) []*fact.Site {
+	if typ.File == nil {
+		return nil
+	}
+	var sites []*fact.Site
+	kept := facts.Sifted(typ.File, heritageSieve)
+	from, to := typ.File.SitesIn(typ.Span)
+	for i, _ := slices.BinarySearch(kept, from); i < len(kept) && kept[i] < to; i++ {
+		if s := &typ.File.Sites[kept[i]]; deriving(typ.File, s).ID == typ.ID {
+			sites = append(sites, s)
+		}
+	}
+	return sites
+}
+
 // deriving returns the declaration whose header holds a site.
 func deriving(f *fact.File, s *fact.Site) Symbol { return DeclOf(f, f.Around(s.Start)) }
 
@@ -33,7 +52,7 @@ func deriving(f *fact.File, s *fact.Site) Symbol { return DeclOf(f, f.Around(s.S
 func Bases(facts Facts, typ Symbol) []Symbol {
 	var bases []Symbol
 	for _, part := range facts.Declared(typ.ID) {
-		for _, s := range HeritageSites(part) {
+		for _, s := range BaseSites(facts, part) {
 			for _, target := range facts.Meaning(part.File, s).Targets {
 				bases = append(bases, facts.Symbol(target.ID))
 			}

@@ -29,6 +29,8 @@ type Facts interface {
 	Members(owner fact.ID) []Symbol
 	// Needing returns the files whose [fact.File.Needs] hold a key.
 	Needing(key string) []*fact.File
+	// Sifted is [Stored.Sifted]: it reads a file's sites once for each sieve.
+	Sifted(f *fact.File, sieve *Sieve) []int
 	// Meaning returns what a site means.
 	Meaning(f *fact.File, s *fact.Site) fact.Meaning
 	// Uses returns the sites that mean a symbol, under any spelling. With roles

@@ -125,7 +125,8 @@ func (r *exprReader) function(n syntax.Node) *expr.Expr {
 	defer func() { r.class, r.branches = holder, branches }()
 	return r.Function(n.Span(), n.Field("name").Text(), max(n.Start(), n.Field("name").Start()), func(f *expr.Func) {
 		parameters := n.Field("parameters").Operands()
-		isStatic := slices.ContainsFunc(n.Parent().Operands(), func(d syntax.Node) bool { return d.Text() == "@staticmethod" })
+		isStatic := n.Parent().Kind() != "module" && n.Parent().Kind() != "block" && // these hold no decorator, and may be long
+			slices.ContainsFunc(n.Parent().Operands(), func(d syntax.Node) bool { return d.Text() == "@staticmethod" })
 		if holder != nil && n.Kind() != "lambda" && !isStatic && len(parameters) > 0 {
 			f.Class = holder.Class
 			r.Receiver(parameterName(parameters[0]).Text(), holder)

@@ -178,7 +178,7 @@ func unknownBase(facts lang.Facts, class lang.Symbol) string {
 	if !isClass(class) && !isInert(class) {
 		return class.Name
 	}
-	for _, s := range lang.HeritageSites(class) {
+	for _, s := range lang.BaseSites(facts, class) {
 		if facts.Meaning(class.File, s).State == fact.Undecided {
 			return s.Name
 		}

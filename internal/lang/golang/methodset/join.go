@@ -159,9 +159,9 @@ func (j *joiner) mentioned(symbols []lang.Symbol) []lang.Symbol {
 			continue
 		}
 		files[f] = true
-		for i := range f.Sites {
+		for _, i := range j.facts.Sifted(f, mentions) {
 			s := &f.Sites[i]
-			if !s.Is(source.Qualified) || s.Role != fact.RoleType && s.Role != fact.RoleExtends || seen[s.Same] || !mayAssert(f, s) {
+			if seen[s.Same] {
 				continue
 			}
 			seen[s.Same] = true
@@ -174,6 +174,11 @@ func (j *joiner) mentioned(symbols []lang.Symbol) []lang.Symbol {
 	}
 	return interfaces
 }
+
+// mentions keeps the sites that may name a dependency's interface in order to implement it.
+var mentions = &lang.Sieve{Keeps: func(f *fact.File, s *fact.Site) bool {
+	return s.Is(source.Qualified) && (s.Role == fact.RoleType || s.Role == fact.RoleExtends) && mayAssert(f, s)
+}}
 
 // mayAssert reports whether a site is outside all function bodies and methods.
 func mayAssert(f *fact.File, s *fact.Site) bool {
