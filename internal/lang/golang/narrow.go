@@ -29,14 +29,11 @@ exec "$SEXTANT_GO" "$@"
 // A build other than the default is needed in few, and loading a large module costs far more than
 // its questions. Gopls loads any other folder when a file in it is opened.
 func (l *layout) narrow(server *lang.Server, workspace string) error {
-	if err := os.MkdirAll(l.host.Scratch, 0o700); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp(l.host.Scratch, "gopls-")
+	dir, err := l.host.Tools.MkdirTemp("gopls-")
 	if err != nil {
 		return err
 	}
-	server.Closed = func() { _ = os.RemoveAll(dir) } // what is left goes with the index
+	server.Closed = func() { _ = os.RemoveAll(dir) } // what is left goes when the workspace closes
 	var folders strings.Builder
 	for _, folder := range l.needed.folders(workspace) {
 		folders.WriteString(filepath.Join(l.tree.Root(), folder) + "\n")
